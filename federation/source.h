@@ -1,0 +1,99 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "async/context.h"
+#include "federation/settings.h"
+#include "federation/source_config.h"
+#include "rdf/batch.h"
+#include "sparql/algebra.h"
+
+namespace weft::federation {
+
+/// Takes batches, from any number of tasks at once. A push that has to wait suspends its producer, which is all the
+/// back-pressure there is. Once no more rows are wanted, it throws Cancelled.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  virtual async::Task<> push(rdf::Batch batch) = 0;
+};
+
+/// What one query has cost at one source.
+struct Traffic {
+  std::atomic<uint64_t> requests = 0;  // HTTP requests or SQL statements.
+  std::atomic<uint64_t> bytes = 0;     // Received.
+};
+
+/// What a source needs from the query that calls it. It all outlives the call.
+struct Caller {
+  async::Context context;
+  const Settings* settings = nullptr;
+  Traffic* traffic = nullptr;
+};
+
+struct Request {
+  /// A Bgp of one triple pattern, or a pattern that the source `evaluates`. It holds no Graph node: a triple pattern
+  /// with no graph matches the source's default graph, and one with a graph its named graphs. Graphs are sets, so each
+  /// solution of a Bgp comes once.
+  sparql::PatternPtr pattern;
+  /// The columns to return. Leaving a variable out merges no rows.
+  std::vector<rdf::Variable> variables;
+
+  // The rest lets a source send less. It may ignore any of it, for the caller checks again.
+
+  /// Only solutions that agree with one of these rows are wanted, and none of them twice. The rows are distinct and
+  /// fully bound, and their variables are certain in `pattern` and among `variables`. There may be any number of rows,
+  /// with any terms, other sources' blank nodes too; the source cuts them into blocks that suit it.
+  std::shared_ptr<const rdf::Batch> keys;
+  /// Only solutions that pass these are wanted. They are deterministic, hold no EXISTS, and read only `variables`.
+  std::vector<sparql::ExprPtr> filters;
+  /// Rows that are equal on `variables` are wanted only once.
+  bool distinct = false;
+  /// Any this many rows will do; distinct ones, if `distinct`. Never set together with keys or filters.
+  std::optional<uint64_t> limit;
+};
+
+/// How many triples match a pattern. Only the claim that there are none must be true; the rest steers cost.
+struct Estimate {
+  double rows = 0;
+  /// Distinct values among those triples, or 0 where unknown.
+  double subjects = 0, objects = 0;
+};
+
+/// One member of the federation. All queries of a mediator share it, so every method is safe from many threads.
+/// Making one contacts nothing and loads no data. Its tasks never block a worker, and fail with `failure()`.
+class Source {
+ public:
+  /// `address` is shown to users, so it holds no credentials.
+  Source(SourceConfig config, std::string address) : config_(std::move(config)), address_(std::move(address)) {}
+  virtual ~Source() = default;
+
+  const SourceConfig& config() const { return config_; }
+  const std::string& name() const { return config_.name; }
+  const std::string& address() const { return address_; }
+
+  /// Loads or contacts the source, and throws if it cannot be used.
+  virtual async::Task<> check(Caller caller) = 0;
+  /// An estimate for each pattern, in at most about one round trip.
+  virtual async::Task<std::vector<Estimate>> probe(std::vector<sparql::TriplePattern> patterns, Caller caller) = 0;
+  /// Whether `fetch` gives exactly SPARQL's solutions for this pattern over this source's data alone. Asked after a
+  /// `probe`. If it refuses a Bgp, the planner offers smaller ones.
+  virtual bool evaluates(const sparql::PatternPtr& pattern) const = 0;
+  /// Pushes the solutions in batches of about `batch_rows`, none of them empty, and returns when all are pushed.
+  virtual async::Task<> fetch(const Request& request, Sink& sink, Caller caller) = 0;
+  /// What `fetch` would send, for `weft explain`. Where it would send keys, `request.keys` has columns and no rows.
+  virtual std::string describe(const Request& request) const = 0;
+
+  /// The error "source 'NAME' (ADDRESS) " followed by `cause_and_remedy`.
+  SourceError failure(std::string_view cause_and_remedy) const;
+
+ private:
+  SourceConfig config_;
+  std::string address_;
+};
+
+}  // namespace weft::federation

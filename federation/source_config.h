@@ -1,0 +1,45 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace weft::federation {
+
+/// One `[sources.NAME]` of a catalog, with the environment read and `mapping` and `paths` made absolute.
+struct SourceConfig {
+  std::string name;
+  std::string type;
+  /// Where it was declared, as "catalog.toml:12", to begin the message of an InputError.
+  std::string declared_at;
+  /// What a relative path inside `url` is relative to.
+  std::filesystem::path directory;
+  /// Letters and digits that begin the scope of this source's blank nodes, and of no other's.
+  std::string blank_scope;
+
+  std::string url;
+  std::string user, password;
+  std::map<std::string, std::string> headers;
+  std::string engine;
+  std::optional<size_t> max_rows;
+  std::optional<size_t> parallel_requests;
+
+  std::filesystem::path mapping;
+  std::string base;
+
+  std::vector<std::string> paths;  // May hold wildcards.
+  /// The named graph that receives the files' default graph; empty for none.
+  std::string graph;
+
+  bool union_default_graph = false;
+  bool service_only = false;
+  /// Further SERVICE addresses that mean this source.
+  std::vector<std::string> aliases;
+  /// How old remembered knowledge of the source may be and still be trusted.
+  std::chrono::milliseconds tolerated_age{0};
+};
+
+}  // namespace weft::federation

@@ -1,0 +1,11 @@
+weft_library(weft_rdf
+  arena.cpp
+  batch.cpp
+  row_set.cpp
+  term.cpp
+)
+target_link_libraries(weft_rdf PRIVATE PkgConfig::XXHASH)
+
+add_subdirectory(read)
+add_subdirectory(results)
+add_subdirectory(xsd)

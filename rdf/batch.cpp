@@ -1,0 +1,146 @@
+#include "rdf/batch.h"
+
+#include <algorithm>
+
+#include "weft/error.h"
+
+namespace weft::rdf {
+namespace {
+
+[[noreturn]] void too_many_rows() { throw Error("the query counts more solutions than the limit of 2^128 - 1"); }
+
+template <class T>
+std::vector<T> gather(const std::vector<T>& values, std::span<const uint32_t> selection) {
+  std::vector<T> taken(selection.size());
+  for (size_t i = 0; i < selection.size(); ++i) taken[i] = values[selection[i]];
+  return taken;
+}
+
+template <class T>
+void compact(std::vector<T>& values, std::span<const uint32_t> selection) {
+  for (size_t i = 0; i < selection.size(); ++i) values[i] = values[selection[i]];
+  values.resize(selection.size());
+}
+
+}  // namespace
+
+Count add_counts(Count a, Count b) {
+  if (__builtin_add_overflow(a, b, &a)) too_many_rows();
+  return a;
+}
+
+Count multiply_counts(Count a, Count b) {
+  if (__builtin_mul_overflow(a, b, &a)) too_many_rows();
+  return a;
+}
+
+Batch Batch::with_variables(std::vector<Variable> variables) {
+  Batch batch;
+  batch.columns.resize(variables.size());
+  batch.variables = std::move(variables);
+  return batch;
+}
+
+const Column* Batch::find(std::string_view variable) const {
+  const auto found = std::ranges::find(variables, variable);
+  return found == variables.end() ? nullptr : &columns[found - variables.begin()];
+}
+
+void Batch::set(const Variable& variable, Column column) {
+  const size_t index = std::ranges::find(variables, variable) - variables.begin();
+  if (index == variables.size()) {
+    variables.push_back(variable);
+    columns.emplace_back();
+  }
+  columns[index] = std::move(column);
+}
+
+Arena& Batch::new_arena() {
+  const auto arena = std::make_shared<Arena>();
+  owners.push_back(arena);
+  return *arena;
+}
+
+void Batch::keep_alive(const Batch& other) {
+  // Batches that follow one another mostly share their owners; looking further back would be quadratic.
+  constexpr size_t kLookBack = 8;
+  for (const auto& owner : other.owners) {
+    const auto recent = std::span(owners).last(std::min(kLookBack, owners.size()));
+    if (std::ranges::find(recent, owner) == recent.end()) owners.push_back(owner);
+  }
+}
+
+Batch Batch::take(std::span<const uint32_t> selection) const {
+  Batch taken{.rows = selection.size(), .variables = variables, .owners = owners};
+  taken.columns.reserve(columns.size());
+  for (const Column& column : columns) taken.columns.push_back(gather(column, selection));
+  if (!counts.empty()) taken.counts = gather(counts, selection);
+  return taken;
+}
+
+Batch Batch::slice(size_t first_row, size_t row_count) const {
+  Batch part{.rows = std::min(row_count, rows - first_row), .variables = variables, .owners = owners};
+  part.columns.reserve(columns.size());
+  for (const Column& column : columns) {
+    part.columns.emplace_back(column.data() + first_row, column.data() + first_row + part.rows);
+  }
+  if (!counts.empty()) part.counts.assign(counts.data() + first_row, counts.data() + first_row + part.rows);
+  return part;
+}
+
+void Batch::keep_rows(std::span<const uint32_t> selection) {
+  if (selection.size() == rows) return;
+  for (Column& column : columns) compact(column, selection);
+  if (!counts.empty()) compact(counts, selection);
+  rows = selection.size();
+}
+
+void Batch::keep_columns(std::span<const Variable> wanted) {
+  size_t kept = 0;
+  for (size_t i = 0; i < variables.size(); ++i) {
+    if (std::ranges::find(wanted, variables[i]) == wanted.end()) continue;
+    std::swap(variables[kept], variables[i]);
+    std::swap(columns[kept++], columns[i]);
+  }
+  variables.resize(kept);
+  columns.resize(kept);
+}
+
+void Batch::append(Batch other) {
+  if (rows == 0 && variables.empty()) {
+    *this = std::move(other);
+    return;
+  }
+  for (const Variable& variable : other.variables) {
+    if (find(variable) == nullptr) set(variable, Column(rows));
+  }
+  for (size_t i = 0; i < variables.size(); ++i) {
+    if (const Column* more = other.find(variables[i])) columns[i].insert(columns[i].end(), more->begin(), more->end());
+    columns[i].resize(rows + other.rows);
+  }
+  if (!counts.empty() || !other.counts.empty()) {
+    counts.resize(rows, 1);
+    counts.insert(counts.end(), other.counts.begin(), other.counts.end());
+    counts.resize(rows + other.rows, 1);
+  }
+  rows += other.rows;
+  keep_alive(other);
+}
+
+size_t Batch::bytes() const {
+  size_t total = counts.size() * sizeof(Count) + columns.size() * rows * sizeof(Term);
+  for (const Column& column : columns) {
+    for (const Term term : column) total += term.text().size();
+  }
+  return total;
+}
+
+Columns::Columns(const Batch& batch, std::span<const Variable> variables) {
+  columns_.reserve(variables.size());
+  for (const Variable& variable : variables) {
+    const Column* column = batch.find(variable);
+    columns_.push_back(column != nullptr ? column->data() : nullptr);
+  }
+}
+
+}  // namespace weft::rdf

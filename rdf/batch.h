@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "rdf/arena.h"
+#include "rdf/term.h"
+
+namespace weft::rdf {
+
+/// A variable's name, without the question mark.
+using Variable = std::string;
+using Column = std::vector<Term>;
+/// Row numbers of one batch.
+using Selection = std::vector<uint32_t>;
+
+/// How many equal solution mappings one row stands for.
+__extension__ using Count = unsigned __int128;
+/// These two throw rather than wrap.
+Count add_counts(Count a, Count b);
+Count multiply_counts(Count a, Count b);
+
+/// Solution mappings, a column a variable. A variable without a column is unbound in every row, so two batches of one
+/// stream need not have the same columns.
+struct Batch {
+  size_t rows = 0;
+  std::vector<Variable> variables;
+  std::vector<Column> columns;  // One for each of `variables`, each `rows` long.
+  std::vector<Count> counts;    // Empty when every row counts once.
+  /// Whatever holds the text of the terms.
+  std::vector<std::shared_ptr<const void>> owners;
+
+  /// No rows yet, and an empty column for each variable.
+  static Batch with_variables(std::vector<Variable> variables);
+
+  /// Null when the batch has no column for `variable`.
+  const Column* find(std::string_view variable) const;
+  Count count(size_t row) const { return counts.empty() ? 1 : counts[row]; }
+
+  /// Adds the column, or replaces the one that the variable has.
+  void set(const Variable& variable, Column column);
+  /// A new arena that lives as long as this batch and all that is made from it.
+  Arena& new_arena();
+  void keep_alive(const Batch& other);
+
+  /// The given rows, in the given order.
+  Batch take(std::span<const uint32_t> selection) const;
+  Batch slice(size_t first_row, size_t row_count) const;
+  /// Drops all rows but the given ones, which are in rising order.
+  void keep_rows(std::span<const uint32_t> selection);
+  /// Drops the columns of all other variables.
+  void keep_columns(std::span<const Variable> wanted);
+  void append(Batch other);
+
+  /// The cells, and the text that they view.
+  size_t bytes() const;
+};
+
+/// Some variables of a batch, in a fixed order. Those that it lacks read as unbound. The batch must outlive this.
+class Columns {
+ public:
+  Columns(const Batch& batch, std::span<const Variable> variables);
+
+  size_t size() const { return columns_.size(); }
+  Term at(size_t row, size_t column) const { return columns_[column] != nullptr ? columns_[column][row] : Term(); }
+
+ private:
+  std::vector<const Term*> columns_;
+};
+
+}  // namespace weft::rdf

@@ -1,0 +1,5 @@
+weft_library(weft_sparql
+  algebra.cpp
+  variable_set.cpp
+)
+target_link_libraries(weft_sparql PUBLIC weft_rdf)

@@ -1,0 +1,1 @@
+#include "sparql/algebra.h"
