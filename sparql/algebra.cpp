@@ -1,1 +1,147 @@
 #include "sparql/algebra.h"
+
+#include <algorithm>
+
+#include "sparql/traversal.h"
+
+namespace weft::sparql {
+namespace {
+
+/// Unites many sets with one sort, where a chain of `|` would take quadratic time.
+class VariableCollector {
+ public:
+  void add(const VariableSet& set) { variables_.insert(variables_.end(), set.begin(), set.end()); }
+  void add(const Slot& slot) {
+    if (slot.variable() != nullptr) variables_.push_back(*slot.variable());
+  }
+  void add(const TriplePattern& triple) {
+    for (const Slot* slot : {&triple.subject, &triple.predicate, &triple.object}) add(*slot);
+    if (triple.graph) add(*triple.graph);
+  }
+  VariableSet finish() { return VariableSet(std::move(variables_)); }
+
+ private:
+  std::vector<Variable> variables_;
+};
+
+VariableSet variables_of(const Slot& slot) {
+  return slot.variable() != nullptr ? VariableSet{*slot.variable()} : VariableSet();
+}
+
+VariableSet unite(const std::vector<PatternPtr>& operands, VariableSet Pattern::*field) {
+  VariableCollector all;
+  for (const PatternPtr& operand : operands) all.add((*operand).*field);
+  return all.finish();
+}
+
+struct Bindings {
+  VariableSet certain, possible;
+};
+
+Bindings always(const VariableSet& variables) { return {variables, variables}; }
+Bindings same_as(const PatternPtr& input) { return {input->certain, input->possible}; }
+Bindings restricted(const PatternPtr& input, const std::vector<Variable>& kept) {
+  const VariableSet variables(kept);
+  return {input->certain & variables, input->possible & variables};
+}
+
+Bindings bindings_of(const Bgp& bgp) {
+  VariableCollector all;
+  for (const TriplePattern& triple : bgp.triples) all.add(triple);
+  return always(all.finish());
+}
+
+Bindings bindings_of(const PathPattern& path) { return always(variables_of(path.subject) | variables_of(path.object)); }
+
+Bindings bindings_of(const Join& join) {
+  return {unite(join.operands, &Pattern::certain), unite(join.operands, &Pattern::possible)};
+}
+
+Bindings bindings_of(const Union& alternatives) {
+  if (alternatives.operands.empty()) return {};
+  VariableSet certain = alternatives.operands.front()->certain;
+  for (const PatternPtr& operand : alternatives.operands) certain = certain & operand->certain;
+  return {std::move(certain), unite(alternatives.operands, &Pattern::possible)};
+}
+
+Bindings bindings_of(const LeftJoin& join) { return {join.left->certain, join.left->possible | join.right->possible}; }
+Bindings bindings_of(const Minus& minus) { return same_as(minus.left); }
+Bindings bindings_of(const Filter& filter) { return same_as(filter.input); }
+
+Bindings bindings_of(const Extend& extend) {
+  Bindings bindings = same_as(extend.input);
+  const auto* copied = extend.value->as<Variable>();
+  if (extend.value->as<rdf::OwnedTerm>() != nullptr || (copied != nullptr && bindings.certain.contains(*copied))) {
+    bindings.certain.insert(extend.variable);
+  }
+  bindings.possible.insert(extend.variable);
+  return bindings;
+}
+
+Bindings bindings_of(const Graph& graph) {
+  const VariableSet name = variables_of(graph.name);
+  return {graph.input->certain | name, graph.input->possible | name};
+}
+
+Bindings bindings_of(const Service& service) {
+  const VariableSet name = variables_of(service.address);
+  return {service.silent ? name : service.input->certain | name, service.input->possible | name};
+}
+
+Bindings bindings_of(const Values& values) {
+  std::vector<Variable> certain;
+  for (size_t i = 0; i < values.rows->variables.size(); ++i) {
+    if (std::ranges::all_of(values.rows->columns[i], &rdf::Term::is_bound))
+      certain.push_back(values.rows->variables[i]);
+  }
+  return {VariableSet(std::move(certain)), VariableSet(values.rows->variables)};
+}
+
+Bindings bindings_of(const Group& group) {
+  std::vector<Variable> counts;
+  std::vector<Variable> results;
+  for (const Aggregate& aggregate : group.aggregates) {
+    if (aggregate.kind == Aggregate::Kind::Count) counts.push_back(aggregate.result);
+    results.push_back(aggregate.result);
+  }
+  const Bindings keys = restricted(group.input, group.keys);
+  return {keys.certain | VariableSet(std::move(counts)), keys.possible | VariableSet(std::move(results))};
+}
+
+Bindings bindings_of(const OrderBy& order) { return same_as(order.input); }
+Bindings bindings_of(const Project& project) { return restricted(project.input, project.variables); }
+Bindings bindings_of(const Distinct& distinct) { return same_as(distinct.input); }
+Bindings bindings_of(const Reduced& reduced) { return same_as(reduced.input); }
+Bindings bindings_of(const Slice& slice) { return same_as(slice.input); }
+
+void derive_from_parts(Pattern& pattern) {
+  VariableCollector mentioned;
+  const auto include = [&](const auto& part, const VariableSet& variables) {
+    mentioned.add(variables);
+    pattern.deterministic &= part.deterministic;
+    pattern.depth = std::max(pattern.depth, part.depth + 1);
+  };
+  for (const PatternPtr& child : children(pattern)) include(*child, child->mentioned);
+  for (const ExprPtr& expr : expressions(pattern)) include(*expr, expr->variables);
+  if (const auto* group = pattern.as<Group>()) mentioned.add(VariableSet(group->keys));
+  const auto* project = pattern.as<Project>();
+  pattern.mentioned = project != nullptr ? VariableSet(project->variables) : mentioned.finish() | pattern.possible;
+}
+
+}  // namespace
+
+VariableSet TriplePattern::variables() const {
+  VariableCollector all;
+  all.add(*this);
+  return all.finish();
+}
+
+PatternPtr make_pattern(Pattern::Op op) {
+  Bindings bindings = std::visit([](const auto& node) { return bindings_of(node); }, op);
+  auto pattern = std::make_shared<Pattern>(
+      Pattern{.op = std::move(op), .certain = std::move(bindings.certain), .possible = std::move(bindings.possible)});
+  derive_from_parts(*pattern);
+  return pattern;
+}
+
+}  // namespace weft::sparql

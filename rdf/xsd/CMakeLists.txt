@@ -1,0 +1,3 @@
+target_sources(weft_rdf PRIVATE
+  ../iri.cpp
+)
