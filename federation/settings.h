@@ -22,6 +22,8 @@ struct Settings {
   JoinMethod join = JoinMethod::Auto;
   std::vector<std::string> rules_off;
   std::optional<size_t> memory_limit;
+  size_t reply_limit = size_t{8} << 30;
+  size_t cache_size = size_t{64} << 20;
   std::optional<std::chrono::milliseconds> timeout;
   std::chrono::milliseconds request_timeout{60'000};
   OnError on_error = OnError::Fail;

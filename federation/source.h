@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,10 @@ struct Caller {
   async::Context context;
   const Settings* settings = nullptr;
   Traffic* traffic = nullptr;
+  /// Where counting is dear, a probe stops here.
+  size_t count_limit = 10'000;
+
+  Caller in(async::Context other) const { return {std::move(other), settings, traffic, count_limit}; }
 };
 
 struct Request {
@@ -62,6 +67,14 @@ struct Estimate {
   double rows = 0;
   /// Distinct values among those triples, or 0 where unknown.
   double subjects = 0, objects = 0;
+  /// The count stopped at `rows`; there may be any number more.
+  bool at_least = false;
+};
+
+/// A request, and where its rows go.
+struct Order {
+  Request request;
+  Sink* sink = nullptr;
 };
 
 /// One member of the federation. All queries of a mediator share it, so every method is safe from many threads.
@@ -85,8 +98,15 @@ class Source {
   virtual bool evaluates(const sparql::PatternPtr& pattern) const = 0;
   /// Pushes the solutions in batches of about `batch_rows`, none of them empty, and returns when all are pushed.
   virtual async::Task<> fetch(const Request& request, Sink& sink, Caller caller) = 0;
+  /// Fetches all at once. A source whose round trips are dear puts several in one.
+  virtual async::Task<> fetch_all(std::span<const Order> orders, Caller caller);
   /// What `fetch` would send, for `weft explain`. Where it would send keys, `request.keys` has columns and no rows.
   virtual std::string describe(const Request& request) const = 0;
+
+  /// Whether a blank node has one label in all replies, and can be sent back as a key.
+  virtual bool keeps_blank_labels() const { return true; }
+  /// The time to fetch a row, as a multiple of reading it from memory.
+  virtual double row_cost() const { return 1; }
 
   /// The error "source 'NAME' (ADDRESS) " followed by `cause_and_remedy`.
   SourceError failure(std::string_view cause_and_remedy) const;

@@ -23,7 +23,10 @@ struct SourceConfig {
   std::string url;
   std::string user, password;
   std::map<std::string, std::string> headers;
+  std::filesystem::path ca_file, client_certificate, client_key;
+  std::string proxy;
   std::string engine;
+  std::optional<double> requests_per_second;
   std::optional<size_t> max_rows;
   std::optional<size_t> parallel_requests;
 

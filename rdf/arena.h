@@ -17,6 +17,11 @@ class Arena {
   Term literal(std::string_view text, std::string_view datatype);
   /// `type` is neither LangString nor OtherLiteral. An Integer is held inline where it can be.
   Term literal(std::string_view text, TermType type);
+  /// Keeps `datatype` written out even where it has a type of its own, so it equals no ordinary term of that type.
+  /// For requests to engines that tell "a" from "a"^^xsd:string.
+  Term spelled_out(std::string_view text, std::string_view datatype) {
+    return with_suffix(TermType::OtherLiteral, text, datatype);
+  }
   /// The node that `label` names in `scope`, which is letters and digits. Any label is allowed: the result is valid
   /// in every syntax, and differs whenever the scope or the label does.
   Term blank(std::string_view scope, std::string_view label);

@@ -1,12 +1,12 @@
 #include "rdf/term.h"
 
-#include <fmt/core.h>
 #include <strings.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <charconv>
 
+#include "rdf/escape.h"
 #include "rdf/vocabulary.h"
 #include "weft/error.h"
 
@@ -30,39 +30,9 @@ constexpr std::array<std::string_view, 13> kDatatypes = {
     "http://www.w3.org/2001/XMLSchema#date",
 };
 
-using ByteSet = std::array<bool, 256>;
-
-constexpr ByteSet controls_and(std::string_view others) {
-  ByteSet bytes{};
-  for (size_t byte = 0; byte < 0x20; ++byte) bytes[byte] = true;
-  for (const char byte : others) bytes[static_cast<unsigned char>(byte)] = true;
-  return bytes;
-}
-
-constexpr ByteSet kEscapedInString = controls_and("\"\\\x7f");
-constexpr ByteSet kEscapedInIri = controls_and(" <>\"{}|^`\\");
-
-std::string numeric_escape(char byte) { return fmt::format("\\u{:04X}", static_cast<int>(byte)); }
-
-std::string string_escape(char byte) {
-  constexpr std::string_view kNamed = "\"\\\n\r\t\b\f";
-  const size_t at = kNamed.find(byte);
-  return at == std::string_view::npos ? numeric_escape(byte) : std::string{'\\', "\"\\nrtbf"[at]};
-}
-
-void append_escaped(std::string& out, std::string_view text, const ByteSet& escaped, std::string (*escape)(char)) {
-  size_t copied = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (!escaped[static_cast<unsigned char>(text[at])]) continue;
-    out.append(text.substr(copied, at - copied)).append(escape(text[at]));
-    copied = at + 1;
-  }
-  out.append(text.substr(copied));
-}
-
 void append_iri(std::string& out, std::string_view iri) {
   out += '<';
-  append_escaped(out, iri, kEscapedInIri, numeric_escape);
+  kIriEscaper.append(out, iri);
   out += '>';
 }
 
@@ -118,7 +88,7 @@ void append_ntriples(std::string& out, Term term) {
   }
   const LexicalForm form(term);
   out += '"';
-  append_escaped(out, form.view(), kEscapedInString, string_escape);
+  kStringEscaper.append(out, form.view());
   out += '"';
   if (term.type() == TermType::LangString) {
     out.append("@").append(term.language());
