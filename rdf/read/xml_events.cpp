@@ -1,0 +1,121 @@
+#include "rdf/read/xml_events.h"
+
+#include <expat.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace weft::rdf {
+namespace {
+
+constexpr char kNameSeparator = '\x01';  // Which XML forbids.
+
+/// Expat gives "local", "space|local" or "space|local|prefix".
+XmlName split_name(std::string_view name) {
+  const size_t first = name.find(kNameSeparator);
+  if (first == std::string_view::npos) return {.local = name};
+  const std::string_view rest = name.substr(first + 1);
+  const size_t second = rest.find(kNameSeparator);
+  return {name.substr(0, first), rest.substr(0, second),
+          second == std::string_view::npos ? "" : rest.substr(second + 1)};
+}
+
+/// Ontologies in Turtle are often saved as .owl. No XML begins with any of these.
+bool begins_like_turtle(std::string_view text) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n\xEF\xBB\xBF")));
+  const auto starts = {"@", "#", "PREFIX", "prefix", "BASE", "base", "_:", "<http://", "<https://"};
+  return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
+}
+
+class ExpatReader {
+ public:
+  ExpatReader(Document& document, XmlEvents& events) : document_(document), events_(events) {
+    if (!parser_) throw std::bad_alloc();
+    XML_Parser parser = parser_.get();
+    XML_SetUserData(parser, this);
+    XML_SetReturnNSTriplet(parser, 1);
+    XML_SetElementHandler(parser, callback<&ExpatReader::start>, callback<&ExpatReader::end>);
+    XML_SetCharacterDataHandler(parser, callback<&ExpatReader::text>);
+    XML_SetCommentHandler(parser, callback<&ExpatReader::comment>);
+    XML_SetProcessingInstructionHandler(parser, callback<&ExpatReader::instruction>);
+    XML_SetSkippedEntityHandler(parser, callback<&ExpatReader::skipped_entity>);
+    XML_SetExternalEntityRefHandler(parser, [](XML_Parser, auto, auto, auto, auto) -> int { return XML_STATUS_ERROR; });
+  }
+
+  void read() {
+    std::string bytes;
+    if (!document_.read_more(bytes, 1)) return;
+    if (begins_like_turtle(bytes))
+      document_.fail(1, "the file is not XML; if it holds Turtle, give it the extension .ttl");
+    do {
+      require(XML_Parse(parser_.get(), bytes.data(), static_cast<int>(bytes.size()), 0));
+      bytes.clear();
+    } while (document_.read_more(bytes, line()));
+    require(XML_Parse(parser_.get(), nullptr, 0, 1));
+  }
+
+ private:
+  static constexpr std::string_view kExternalEntity = "an entity is defined outside the file, and is not fetched";
+
+  /// Keeps an exception from unwinding through C.
+  template <auto Method, class... Arguments>
+  static void callback(void* reader, Arguments... arguments) {
+    auto& self = *static_cast<ExpatReader*>(reader);
+    if (self.error_) return;
+    try {
+      self.events_.line = self.line();
+      (self.*Method)(arguments...);
+    } catch (...) {
+      self.error_ = std::current_exception();
+      XML_StopParser(self.parser_.get(), XML_FALSE);
+    }
+  }
+
+  size_t line() const { return XML_GetCurrentLineNumber(parser_.get()); }
+
+  void require(XML_Status status) const {
+    if (error_) std::rethrow_exception(error_);
+    if (status == XML_STATUS_OK) return;
+    const XML_Error code = XML_GetErrorCode(parser_.get());
+    if (code == XML_ERROR_EXTERNAL_ENTITY_HANDLING) document_.fail(line(), kExternalEntity);
+    if (code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN) {
+      document_.fail(line(), "the file ends before its XML does");
+    }
+    document_.fail(line(), fmt::format("bad XML: {}", XML_ErrorString(code)));
+  }
+
+  void start(const char* name, const char** pairs) {
+    if (++depth_ > kMaxDocumentDepth) {
+      document_.fail(line(), fmt::format("elements nest deeper than the limit of {}", kMaxDocumentDepth));
+    }
+    attributes_.clear();
+    for (; *pairs != nullptr; pairs += 2) attributes_.push_back({split_name(pairs[0]), pairs[1]});
+    events_.start(split_name(name), attributes_);
+  }
+
+  void end(const char* name) {
+    --depth_;
+    events_.end(split_name(name));
+  }
+
+  void text(const char* part, int size) { events_.text({part, static_cast<size_t>(size)}); }
+  void comment(const char* text) { events_.remark(fmt::format("<!--{}-->", text)); }
+  void instruction(const char* target, const char* data) {
+    events_.remark(fmt::format("<?{}{}{}?>", target, *data != '\0' ? " " : "", data));
+  }
+  void skipped_entity(const char* /*name*/, int /*is_parameter*/) { document_.fail(line(), kExternalEntity); }
+
+  Document& document_;
+  XmlEvents& events_;
+  std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{XML_ParserCreateNS(nullptr, kNameSeparator),
+                                                                  XML_ParserFree};
+  std::exception_ptr error_;
+  std::vector<XmlAttribute> attributes_;
+  size_t depth_ = 0;
+};
+
+}  // namespace
+
+void read_xml(Document& document, XmlEvents& events) { ExpatReader(document, events).read(); }
+
+}  // namespace weft::rdf
