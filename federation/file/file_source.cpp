@@ -1,0 +1,83 @@
+#include "federation/file/file_source.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "async/signal.h"
+#include "federation/file/file_list.h"
+#include "federation/file/store_source.h"
+
+namespace weft::federation {
+namespace {
+
+std::string address_of(const std::vector<std::string>& paths) {
+  return paths.size() == 1 ? paths.front() : fmt::format("{} and {} more", paths.front(), paths.size() - 1);
+}
+
+class FileSource final : public StoreSource {
+ public:
+  explicit FileSource(const SourceConfig& config) : StoreSource(config, address_of(config.paths)) {}
+
+ private:
+  async::Task<Snapshot> snapshot(Freshness freshness, async::Context context) override {
+    if (Snapshot store = last_seen(); store && freshness == Freshness::LastSeen) co_return store;
+    const async::Semaphore::Permit turn = co_await refreshing_.acquire(context);
+    co_await async::blocking(context, [&] { refresh(context.stop); });
+    co_return last_seen();
+  }
+
+  Snapshot last_seen() {
+    const std::scoped_lock lock(mutex_);
+    return store_;
+  }
+
+  void refresh(const std::stop_token& stop) {
+    try {
+      // Listed before they are read, so that a change in between is noticed next time.
+      std::vector<DataFile> files = list_files(config().paths);
+      if (files == loaded_files_) return;
+      Snapshot store = load(files, stop);
+      loaded_files_ = std::move(files);
+      const std::scoped_lock lock(mutex_);
+      store_.swap(store);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const Error& error) {
+      throw failure(fmt::format("cannot be loaded: {}", error.what()));
+    }
+  }
+
+  Snapshot load(const std::vector<DataFile>& files, const std::stop_token& stop) {
+    QuadStoreBuilder builder(config());
+    for (size_t i = 0; i < files.size(); ++i) {
+      const DataFile& file = files[i];
+      if (file.is_stream && !drained_streams_.insert(file.path).second) {
+        throw Error(fmt::format("{} is a pipe, and cannot be read again; save its data to a file", file.path.string()));
+      }
+      const rdf::ReadOptions options{config().base, fmt::format("{}f{}", config().blank_scope, i), stop};
+      rdf::read_file(file.path, file.syntax, options, [&](std::span<const rdf::Quad> quads) { builder.add(quads); });
+    }
+    return std::move(builder).build();
+  }
+
+  async::Semaphore refreshing_{1};  // Guards the next two.
+  std::vector<DataFile> loaded_files_;
+  std::set<std::filesystem::path> drained_streams_;
+  std::mutex mutex_;
+  Snapshot store_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_file_source(SourceConfig config) {
+  try {
+    if (list_files(config.paths).empty()) throw InputError("'paths' names no file");
+  } catch (const InputError& error) {
+    const std::string where = config.declared_at.empty() ? "" : config.declared_at + ": ";
+    throw InputError(where + error.what());
+  }
+  return std::make_unique<FileSource>(config);
+}
+
+}  // namespace weft::federation

@@ -1,0 +1,1 @@
+weft_test(file_source_test SOURCES file_source_test.cpp LIBRARIES weft_federation)
