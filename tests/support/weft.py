@@ -2,8 +2,10 @@
 
 import json
 import os
+import select
+import signal
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -40,13 +42,15 @@ def run(*arguments: str | Path, stdin: str = "", cwd: Path | None = None,
 
 
 class DriverDied(Exception):
-    """weft-driver ended without an answer. The next query starts a new one."""
+    """The process ended, or was ended for taking too long, without an answer. The next request starts a new one."""
 
 
-class Driver:
-    """A weft-driver process, which keeps its mediator while the catalog's path and the settings stay the same."""
+class WarmProcess:
+    """A program that answers each line of JSON on its stdin with one on its stdout."""
 
-    def __init__(self) -> None:
+    def __init__(self, command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> None:
+        self._command = command
+        self._env = env or {}
         self._process: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
@@ -55,36 +59,42 @@ class Driver:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def query(self, catalog: Path, query: str, *, format: str = "json", settings: Mapping[str, object] | None = None,
-              base: str | None = None, output: Path | None = None) -> Outcome:
-        request = {"catalog": str(catalog), "query": query, "format": format,
-                   "settings": {key: str(value) for key, value in (settings or {}).items()}}
-        if base is not None:
-            request["base"] = base
-        if output is not None:
-            request["output"] = str(output)
-        reply = json.loads(self._exchange(json.dumps(request).encode()))
-        return Outcome(reply["status"], reply.get("output", ""), reply.get("error", ""), reply.get("seconds", 0.0),
-                       reply.get("stats") or {})
+    def ask(self, request: Mapping[str, object], timeout: float = PATIENCE_SECONDS) -> Any:
+        if self._process is None:
+            self._process = subprocess.Popen(self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                             env={**os.environ, **self._env}, start_new_session=True)
+        process = self._process
+        assert process.stdin and process.stdout
+        line = json.dumps(request, default=os.fspath)
+        process.stdin.write(line.encode() + b"\n")
+        process.stdin.flush()
+        in_time = select.select([process.stdout], [], [], timeout)[0]
+        if in_time and (reply := process.stdout.readline()).endswith(b"\n"):
+            return json.loads(reply)
+        self.close()
+        cause = f"ended with status {process.returncode}" if in_time else f"gave no answer in {timeout:g} s"
+        raise DriverDied(f"{self._command[0]} {cause}\nThe request was {line[:2000]}")
 
     def close(self) -> None:
         if self._process is not None:
-            self._process.kill()
+            os.killpg(self._process.pid, signal.SIGKILL)  # The command may be a wrapper with children.
             self._process.communicate()
             self._process = None
 
-    def _exchange(self, request: bytes) -> bytes:
-        if self._process is None:
-            self._process = subprocess.Popen([program("weft-driver")], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        assert self._process.stdin and self._process.stdout
-        self._process.stdin.write(request + b"\n")
-        self._process.stdin.flush()
-        reply = self._process.stdout.readline()
-        if not reply.endswith(b"\n"):
-            status = self._process.wait()
-            self.close()
-            raise DriverDied(f"weft-driver ended with status {status} on {request[:2000].decode()}")
-        return reply
+
+class Driver(WarmProcess):
+    """weft-driver, which keeps its mediator while the catalog's path and the settings stay the same."""
+
+    def __init__(self, env: Mapping[str, str] | None = None) -> None:
+        super().__init__([program("weft-driver")], env)
+
+    def query(self, catalog: Path, query: str, *, format: str = "json", settings: Mapping[str, object] | None = None,
+              base: str | None = None, output: Path | None = None, timeout: float = PATIENCE_SECONDS) -> Outcome:
+        request = {"catalog": catalog, "query": query, "format": format, "base": base, "output": output,
+                   "settings": {key: str(value) for key, value in (settings or {}).items()}}
+        reply = self.ask({key: value for key, value in request.items() if value is not None}, timeout)
+        return Outcome(reply["status"], reply.get("output", ""), reply.get("error", ""), reply.get("seconds", 0.0),
+                       reply.get("stats") or {})
 
 
 def write_catalog(path: Path, catalog: Mapping[str, Any]) -> Path:
