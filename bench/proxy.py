@@ -75,7 +75,9 @@ class MessageProtocol(asyncio.Protocol):
 class Client(MessageProtocol):
     def __init__(self, relay: "Relay", graph: str | None, standard_ask: bool) -> None:
         self._relay = relay
-        self._target = b"/sparql?" + (urlencode({"default-graph-uri": graph}).encode() + b"&" if graph else b"")
+        # Without a named graph of its own, a member would show all the others under GRAPH.
+        dataset = urlencode({"default-graph-uri": graph, "named-graph-uri": graph}) + "&" if graph else ""
+        self._target = f"/sparql?{dataset}".encode()
         self._standard_ask = standard_ask
 
     def message_received(self, message: bytearray, head_size: int) -> None:

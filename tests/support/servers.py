@@ -106,7 +106,7 @@ ResultSetMaxRows = {self._max_rows}
         self._launch([program, "+configfile", "virtuoso.ini", "+foreground"], ready="Server online at")
 
     def endpoint(self, *graphs: str) -> str:
-        """The URL of an endpoint whose default graph is made of `graphs` alone."""
+        """The URL of an endpoint whose default graph is made of `graphs` alone. GRAPH still sees every graph."""
         return self.url + "?" + urlencode([("default-graph-uri", graph) for graph in graphs])
 
     def load(self, path: Path, graph: str) -> None:
