@@ -1,0 +1,139 @@
+"""Puts the same quads behind any kind of source, and asks weft about them."""
+
+import contextlib
+import signal
+import sqlite3
+import tempfile
+import uuid
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tests.support import oxigraph, tables, terms, weft
+from tests.support.answers import Answer, makes_graph
+from tests.support.servers import PostgreSQL
+from tests.support.terms import Quad
+
+# A privileged port, so no test's server can be given it.
+CLOSED_ORIGIN = "http://127.0.0.1:1"
+# Whatever address a query names, weft may contact nothing but its members.
+MEMBERS_ONLY = {"allow_services": [CLOSED_ORIGIN]}
+
+
+@dataclass(frozen=True)
+class Member:
+    """`kind` is file, sparql (an endpoint backed by weft), oxigraph, sqlite, postgresql or unreachable."""
+
+    name: str
+    kind: str
+    quads: list[Quad]
+    variant: int = 0  # Chooses an endpoint's result format, or a database's design.
+    keys: Mapping[str, object] = field(default_factory=dict)  # Further keys of its catalog entry.
+
+
+@contextlib.contextmanager
+def deploy(members: list[Member], postgresql: PostgreSQL | None = None) -> Iterator[Path]:
+    """Gives a catalog of the members, which exist until the block ends."""
+    with contextlib.ExitStack() as cleanup:
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="weft-members-")))
+        site = _Site(folder, cleanup, postgresql)
+        sources = {member.name: {**site.source(member), **member.keys} for member in members}
+        yield weft.write_catalog(folder / "catalog.toml", {"sources": sources, "settings": MEMBERS_ONLY})
+
+
+@dataclass(frozen=True)
+class _Site:
+    folder: Path
+    cleanup: contextlib.ExitStack
+    server: PostgreSQL | None
+
+    def source(self, member: Member) -> dict[str, Any]:
+        return {"file": self._file, "sparql": self._weft_endpoint, "oxigraph": self._oxigraph_endpoint,
+                "sqlite": self._sqlite, "postgresql": self._postgresql,
+                "unreachable": self._unreachable}[member.kind](member)
+
+    def _write(self, name: str, text: str) -> Path:
+        (self.folder / name).write_bytes(text.encode())
+        return self.folder / name
+
+    def _file(self, member: Member) -> dict[str, Any]:
+        return {"type": "file", "paths": [self._write(f"{member.name}.nq", terms.to_nquads(member.quads))]}
+
+    def _weft_endpoint(self, member: Member) -> dict[str, Any]:
+        catalog = weft.write_catalog(self.folder / f"{member.name}-backend.toml",
+                                     {"sources": {"backend": self._file(member)}, "settings": MEMBERS_ONLY})
+        return self._endpoint(member, oxigraph.store_backed_by_weft(weft.program("weft-driver"), catalog))
+
+    def _oxigraph_endpoint(self, member: Member) -> dict[str, Any]:
+        return self._endpoint(member, oxigraph.store(member.quads))
+
+    def _endpoint(self, member: Member, store: contextlib.AbstractContextManager[oxigraph.Store]) -> dict[str, Any]:
+        return {"type": "sparql", "url": self.cleanup.enter_context(store).url(["json", "xml"][member.variant % 2])}
+
+    def _unreachable(self, member: Member) -> dict[str, Any]:
+        return {"type": "sparql", "url": f"{CLOSED_ORIGIN}/{member.name}", "service_only": True}
+
+    def _sqlite(self, member: Member) -> dict[str, Any]:
+        database = tables.lay_out(member.quads, member.variant)
+        url = create_sqlite(self.folder / f"{member.name}.db", "\n".join(database.statements))
+        return {"type": "sql", "url": url, "mapping": self._write(f"{member.name}.ttl", database.mapping)}
+
+    def _postgresql(self, member: Member) -> dict[str, Any]:
+        assert self.server
+        database = tables.lay_out(member.quads, member.variant)
+        name = f"member_{uuid.uuid4().hex}"
+        url = self.server.create_database(name, "\n".join(database.statements))
+        self.cleanup.callback(self.server.execute, self.server.url("postgres"), f"DROP DATABASE {name} WITH (FORCE)")
+        return {"type": "sql", "url": url, "mapping": self._write(f"{member.name}.ttl", database.mapping)}
+
+
+def create_sqlite(path: Path, script: str) -> str:
+    """Returns the database's URL."""
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        connection.executescript(f"PRAGMA synchronous = OFF; BEGIN; {script}; COMMIT;")
+    return f"sqlite:{path}"
+
+
+class QueryFailed(AssertionError):
+    def __init__(self, status: int | str, message: str) -> None:
+        super().__init__(f"weft failed ({status}): {message}")
+        self.status = status
+
+
+def ask(driver: weft.Driver, catalog: Path, query: str, settings: Mapping[str, object] | None = None,
+        base: str | None = None) -> Answer:
+    """Raises QueryFailed unless weft claims a whole answer."""
+    graph = makes_graph(query)
+    try:
+        with _deadline(driver):
+            outcome = driver.query(catalog, query, format="nt" if graph else "json", settings=settings, base=base)
+    except weft.DriverDied as error:
+        raise QueryFailed("crash", str(error)) from None
+    if outcome.status != 0:
+        raise QueryFailed(outcome.status, outcome.error)
+    return Answer.of_quads(set(oxigraph.parse(outcome.output, "nt"))) if graph else Answer.of_json(outcome.output)
+
+
+@contextlib.contextmanager
+def _deadline(driver: weft.Driver, seconds: int = 30) -> Iterator[None]:
+    """Turns a deadlock into a failure of one query."""
+    def give_up(*_: object) -> None:
+        raise TimeoutError
+
+    previous = signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(seconds)
+    try:
+        yield
+    except TimeoutError:
+        driver.close()
+        raise QueryFailed("hang", f"no answer in {seconds} s") from None
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+def planner_rules() -> list[str]:
+    outcome = weft.run("check", "--list-rules")
+    assert outcome.status == 0, outcome.error
+    return outcome.output.split()

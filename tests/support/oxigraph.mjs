@@ -1,0 +1,73 @@
+// The other end of oxigraph.py: one JSON command a line on stdin, one JSON reply a line on stdout.
+import { spawn } from "node:child_process";
+import process from "node:process";
+import { createInterface } from "node:readline";
+import oxigraph from "oxigraph";
+
+import { serveEndpoints } from "./endpoints.mjs";
+
+function oxigraphStore(nquads) {
+  const store = new oxigraph.Store();
+  store.load(nquads, { format: "nq" });
+  return { answer: (query, format) => store.query(query, { results_format: format }), close: () => store.free() };
+}
+
+// Processes outlive the stores that they answer for, since starting one costs more than most tests.
+const idleDrivers = [];
+
+function startDriver(program) {
+  const child = spawn(program, { stdio: ["pipe", "pipe", "inherit"] });
+  return { input: child.stdin, replies: createInterface({ input: child.stdout })[Symbol.asyncIterator]() };
+}
+
+function weftStore(program, catalog) {
+  let driver = idleDrivers.pop() ?? startDriver(program);
+  return {
+    async answer(query, format) {
+      driver.input.write(`${JSON.stringify({ catalog, settings: { threads: "1" }, query, format })}\n`);
+      const { value, done } = await driver.replies.next();
+      if (done) {
+        driver = startDriver(program);
+        throw new Error("the weft-driver behind this endpoint died");
+      }
+      const { status, output, error } = JSON.parse(value);
+      if (status !== 0) throw new Error(error);
+      return output;
+    },
+    close: () => idleDrivers.push(driver),
+  };
+}
+
+function termToJson(term) {
+  const type = { NamedNode: "uri", BlankNode: "bnode", Literal: "literal" }[term.termType];
+  return type && { type, value: term.value, datatype: term.datatype?.value, "xml:lang": term.language };
+}
+
+const quadToJson = (quad) => [quad.subject, quad.predicate, quad.object, quad.graph].map(termToJson).filter(Boolean);
+
+const stores = new Map();
+const origin = await serveEndpoints((name, query) => stores.get(name).answer(query, "json"));
+
+const commands = {
+  origin: () => origin,
+  parse: ({ text, format, base }) => oxigraph.parse(text, { format, base_iri: base, lenient: true }).map(quadToJson),
+  load: ({ name, nquads }) => void stores.set(name, oxigraphStore(nquads)),
+  attach: ({ name, program, catalog }) => void stores.set(name, weftStore(program, catalog)),
+  query: ({ name, query, format }) => stores.get(name).answer(query, format),
+  drop({ name }) {
+    stores.get(name).close();
+    stores.delete(name);
+  },
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const request = JSON.parse(line);
+  let reply;
+  try {
+    reply = { result: await commands[request.command](request) };
+  } catch (error) {
+    reply = { error: error.message };
+  }
+  process.stdout.write(`${JSON.stringify(reply)}\n`);
+}
+process.exit();
