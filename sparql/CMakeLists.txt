@@ -1,7 +1,27 @@
 weft_library(weft_sparql
   algebra.cpp
   expression.cpp
+  s_expression.cpp
   traversal.cpp
+  unicode.cpp
   variable_set.cpp
+  syntax/clauses.cpp
+  syntax/join_builder.cpp
+  syntax/lexer.cpp
+  syntax/query_text.cpp
+  syntax/read_expressions.cpp
+  syntax/read_modifiers.cpp
+  syntax/read_patterns.cpp
+  syntax/read_query.cpp
+  syntax/read_terms.cpp
+  syntax/read_tokens.cpp
+  syntax/read_triples.cpp
+  syntax/scope.cpp
+  syntax/spellings.cpp
+  syntax/term_text.cpp
+  syntax/write_expressions.cpp
+  syntax/write_patterns.cpp
+  syntax/write_query.cpp
+  syntax/write_variables.cpp
 )
-target_link_libraries(weft_sparql PUBLIC weft_rdf)
+target_link_libraries(weft_sparql PUBLIC weft_rdf PRIVATE PkgConfig::UTF8PROC)
