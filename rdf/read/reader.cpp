@@ -36,15 +36,20 @@ std::string file_url(const std::filesystem::path& file) {
 
 }  // namespace
 
-Syntax syntax_of(const std::filesystem::path& file) {
+std::optional<Syntax> known_syntax_of(const std::filesystem::path& file) {
   std::string name = file.filename();
   std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
   if (name.ends_with(".gz")) name.resize(name.size() - 3);
-  std::string known;
   for (const auto& [extension, syntax] : kExtensions) {
     if (name.ends_with(extension)) return syntax;
-    known.append(extension).append(", ");
   }
+  return std::nullopt;
+}
+
+Syntax syntax_of(const std::filesystem::path& file) {
+  if (const std::optional<Syntax> syntax = known_syntax_of(file)) return *syntax;
+  std::string known;
+  for (const auto& [extension, syntax] : kExtensions) known.append(extension).append(", ");
   throw InputError(
       fmt::format("{}: the extension names no RDF syntax; use one of {}with or without .gz", file.string(), known));
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -33,7 +34,9 @@ struct ReadOptions {
   std::stop_token stop;
 };
 
-/// The syntax that the extension names, in any case and before any ".gz". Throws InputError for an unknown one.
+/// The syntax that the extension names, in any case and before any ".gz".
+std::optional<Syntax> known_syntax_of(const std::filesystem::path& file);
+/// The same, but throws InputError for an unknown one.
 Syntax syntax_of(const std::filesystem::path& file);
 
 /// Streams a file or a pipe, gzipped or not, through `handler`, and blocks until its end. Throws InputError, as

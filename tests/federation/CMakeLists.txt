@@ -1,1 +1,2 @@
 add_subdirectory(file)
+add_subdirectory(sql)

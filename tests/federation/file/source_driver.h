@@ -10,7 +10,7 @@ namespace weft::testing {
 
 using Rows = std::vector<std::string>;
 
-/// `?name`, `<iri>` (or the bare IRI), an integer, or `"text"` with an optional `@tag` or `^^datatype`.
+/// `?name`, `<iri>` (or the bare IRI), an integer, or `"text"` with an optional `@tag` or `^^<datatype>`.
 inline sparql::Slot slot(const std::string& word) {
   if (word[0] == '?') return sparql::Slot(word.substr(1));
   rdf::Arena arena;
@@ -23,7 +23,7 @@ inline sparql::Slot slot(const std::string& word) {
   const std::string text = word.substr(1, end - 1);
   if (end + 1 == word.size()) return constant(arena.string(text));
   if (word[end + 1] == '@') return constant(arena.lang_string(text, word.substr(end + 2)));
-  return constant(arena.literal(text, word.substr(end + 3)));
+  return constant(arena.literal(text, word.substr(end + 4, word.size() - end - 5)));
 }
 
 /// Patterns of three or four slots, separated by " . ".

@@ -1,0 +1,112 @@
+#include "federation/sql/connection_pool.h"
+
+namespace weft::federation::sql {
+namespace {
+
+constexpr size_t kMaxPausedStreams = 24;
+constexpr size_t kMaxIdleConnections = 8;
+
+}  // namespace
+
+struct ConnectionPool::Stream {
+  std::unique_ptr<Connection> connection;  // Null before the first rows and after the last.
+  std::vector<RowBlock> blocks;            // Read, and not handed on yet.
+  bool counted = false;                    // Among `open_streams_`.
+  bool ended = false;
+};
+
+size_t ConnectionPool::parallel_requests(const Settings& settings) const {
+  return std::max<size_t>(1, parallel_requests_.value_or(settings.parallel_requests));
+}
+
+async::Task<> ConnectionPool::run(const std::function<void(Connection&)>& work, Caller caller) {
+  const async::Job job = [&] { give_back(connect_for(work, caller)); };
+  co_await in_turn(job, caller);
+}
+
+async::Task<> ConnectionPool::stream(const Statement& statement, const BlockHandler& handle, Caller caller) {
+  ++caller.traffic->requests;
+  Stream stream;
+  const async::Job read = [&] { read_ahead(stream, statement, caller); };
+  std::exception_ptr error;
+  try {
+    while (!stream.ended) {
+      co_await in_turn(read, caller);
+      for (const RowBlock& block : stream.blocks) {
+        caller.traffic->bytes += block.text.size();
+        if (block.rows > 0) co_await handle(block);
+      }
+    }
+  } catch (...) {
+    error = std::current_exception();
+  }
+  if (stream.counted) --open_streams_;
+  if (stream.connection) {
+    // Closing it cancels the statement, which blocks, and must happen although the query has stopped.
+    const async::Context unstoppable{caller.context.runtime, {}};
+    co_await async::blocking(unstoppable, [&] { stream.connection.reset(); });
+  }
+  if (error) std::rethrow_exception(error);
+}
+
+void ConnectionPool::read_ahead(Stream& stream, const Statement& statement, const Caller& caller) {
+  const auto read_block = [&](Connection& connection) {
+    stream.ended = !connection.read(stream.blocks.emplace_back(), caller.settings->batch_rows);
+  };
+  stream.blocks.clear();
+  if (stream.connection) {
+    read_block(*stream.connection);
+  } else {
+    const auto begin = [&](Connection& connection) {
+      stream.blocks.clear();
+      connection.start(statement);
+      read_block(connection);
+    };
+    stream.connection = connect_for(begin, caller);
+    stream.counted = !stream.ended;
+    const bool may_pause = stream.counted && ++open_streams_ <= kMaxPausedStreams;
+    while (!may_pause && !stream.ended) {
+      caller.context.throw_if_stopped();
+      read_block(*stream.connection);
+    }
+  }
+  if (stream.ended) give_back(std::move(stream.connection));
+}
+
+async::Task<> ConnectionPool::in_turn(const async::Job& job, const Caller& caller) {
+  std::call_once(sized_, [&] { turns_.emplace(parallel_requests(*caller.settings)); });
+  const async::Semaphore::Permit turn = co_await turns_->acquire(caller.context);
+  co_await async::blocking(caller.context, job);
+}
+
+std::unique_ptr<Connection> ConnectionPool::connect_for(const std::function<void(Connection&)>& work,
+                                                        const Caller& caller) {
+  const Patience patience{caller.context.stop, caller.settings->request_timeout};
+  if (std::unique_ptr<Connection> idle = take_idle()) {
+    try {
+      idle->patience = patience;
+      work(*idle);
+      return idle;
+    } catch (const DatabaseError& error) {
+      if (error.cause() != DatabaseError::Cause::Disconnected) throw;
+    }
+  }
+  std::unique_ptr<Connection> fresh = driver_->connect(patience);
+  work(*fresh);
+  return fresh;
+}
+
+std::unique_ptr<Connection> ConnectionPool::take_idle() {
+  const std::scoped_lock lock(mutex_);
+  if (idle_.empty()) return nullptr;
+  std::unique_ptr<Connection> connection = std::move(idle_.back());
+  idle_.pop_back();
+  return connection;
+}
+
+void ConnectionPool::give_back(std::unique_ptr<Connection> connection) {
+  const std::scoped_lock lock(mutex_);
+  if (idle_.size() < kMaxIdleConnections) idle_.push_back(std::move(connection));
+}
+
+}  // namespace weft::federation::sql

@@ -1,0 +1,51 @@
+#include "federation/sql/driver.h"
+
+#include <fmt/core.h>
+
+namespace weft::federation::sql {
+
+std::chrono::steady_clock::time_point Patience::deadline() const {
+  using Clock = std::chrono::steady_clock;
+  return timeout.count() == 0 ? Clock::time_point::max() : Clock::now() + timeout;
+}
+
+DatabaseError Patience::timed_out() const {
+  return {DatabaseError::Cause::Other,
+          fmt::format("sent nothing for {} s; check that it is up and not locked, or raise 'request_timeout'",
+                      std::chrono::duration<double>(timeout).count())};
+}
+
+std::vector<std::vector<std::string>> Connection::ask(std::string text, const std::vector<std::string>& arguments) {
+  Statement statement{.text = std::move(text)};
+  for (const std::string& argument : arguments) statement.parameters.emplace_back(RawValue(argument));
+  start(statement);
+  std::vector<std::vector<std::string>> rows;
+  for (bool more = true; more;) {
+    RowBlock block;
+    more = read(block, SIZE_MAX);
+    for (size_t row = 0; row < block.rows; ++row) {
+      std::vector<std::string>& texts = rows.emplace_back();
+      for (size_t column = 0; column < block.width; ++column) texts.emplace_back(block.spelling(row, column));
+    }
+  }
+  return rows;
+}
+
+std::unique_ptr<Driver> make_driver(const SourceConfig& config) {
+  if (config.url.starts_with("postgresql://") || config.url.starts_with("postgres://"))
+    return make_postgresql_driver(config);
+  if (config.url.starts_with("sqlite:")) return make_sqlite_driver(config);
+  throw InputError("the 'url' of an SQL source must begin with postgresql:// or sqlite:");
+}
+
+std::string as_subquery(const std::string& query) {
+  // The query may end in a comment.
+  return "(" + query + (query.find("--") == std::string::npos ? ")" : "\n)");
+}
+
+std::string lower_case(std::string text) {
+  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 32) : c;
+  return text;
+}
+
+}  // namespace weft::federation::sql

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "federation/source.h"
+#include "federation/sql/mapped_database.h"
+
+namespace weft::federation::sql {
+
+/// From the statistics that were read with the schema. No rows only if no rule can match.
+Estimate estimate(const MappedDatabase& database, const sparql::TriplePattern& pattern);
+
+}  // namespace weft::federation::sql

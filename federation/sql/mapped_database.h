@@ -1,0 +1,32 @@
+#pragma once
+
+#include <deque>
+
+#include "federation/sql/driver.h"
+#include "federation/sql/term_template.h"
+
+namespace weft::federation::sql {
+
+/// One way in which rows give quads: one of each, for each row of its tables' join that has no NULL in a term.
+struct Rule {
+  /// The triples map's table, and for a reference with join conditions, then its parent's.
+  std::vector<const Table*> tables;
+  std::vector<ColumnPair> joins;
+  SymbolicTerm subject, predicate, object, graph;  // The default graph is named kDefaultGraph.
+};
+
+/// A mapping, bound to the schema that the database had at one moment. Immutable.
+struct MappedDatabase {
+  std::string schema_version;
+  std::deque<Table> tables;
+  std::deque<TermTemplate> templates;
+  std::vector<Rule> rules;
+  bool union_default_graph = false;
+};
+
+/// Reads the schema, and so blocks. Without a mapping, it uses the Direct Mapping. Throws InputError for a table, a
+/// column or a query that the database does not know.
+std::shared_ptr<const MappedDatabase> map_database(Connection& connection, const Dialect& dialect,
+                                                   const std::optional<Mapping>& mapping, const SourceConfig& config);
+
+}  // namespace weft::federation::sql

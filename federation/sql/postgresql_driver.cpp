@@ -1,0 +1,290 @@
+#include <fmt/core.h>
+#include <libpq-fe.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <future>
+#include <thread>
+
+#include "federation/sql/postgresql_schema.h"
+#include "federation/sql/postgresql_url.h"
+#include "federation/sql/spelling.h"
+#include "sparql/algebra.h"
+
+namespace weft::federation::sql {
+namespace {
+
+using Cause = DatabaseError::Cause;
+using Clock = std::chrono::steady_clock;
+using Result = std::unique_ptr<PGresult, void (*)(PGresult*)>;
+
+/// Makes the session read-only, and the text of values the same whatever the server's settings.
+constexpr const char* kSessionSettings =
+    "SELECT set_config('default_transaction_read_only', 'on', false), set_config('DateStyle', 'ISO', false), "
+    "set_config('TimeZone', 'UTC', false), set_config('extra_float_digits', '3', false), "
+    "set_config('bytea_output', 'hex', false), set_config('IntervalStyle', 'iso_8601', false)";
+
+/// How long rows that have arrived wait for more.
+constexpr std::chrono::milliseconds kLinger{20};
+constexpr std::chrono::milliseconds kCancelWait{500};
+
+std::string first_line(std::string_view message) { return std::string(message.substr(0, message.find('\n'))); }
+
+std::string parameter_text(const RawValue& value) {
+  return std::visit(sparql::Overloaded{[](const std::string& text) { return text; },
+                                       [](const Blob& blob) {
+                                         std::string text = "\\x";
+                                         append_hex(text, blob.bytes);
+                                         return text;
+                                       },
+                                       [](auto number) { return fmt::format("{}", number); }},
+                    value);
+}
+
+std::string parameter_text(const std::vector<RawValue>& array) {
+  std::string text = "{";
+  for (const RawValue& value : array) {
+    text += text.size() == 1 ? "\"" : ",\"";
+    for (const char c : parameter_text(value)) text.append(c == '"' || c == '\\' ? "\\" : "") += c;
+    text += '"';
+  }
+  return text + "}";
+}
+
+template <class Float>
+void append_float(std::string& out, std::string_view text) {
+  Float number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  append_double(out, number);
+}
+
+void append_value(std::string& out, std::string_view text, ValueType type) {
+  switch (type) {
+    case ValueType::Decimal: return append_decimal(out, text);
+    case ValueType::Real: return append_float<float>(out, text);
+    case ValueType::Double: return append_float<double>(out, text);
+    case ValueType::Date: return append_date(out, text);
+    case ValueType::Time: return append_time(out, text);
+    case ValueType::DateTime:
+    case ValueType::ZonedDateTime: return append_date_time(out, text);
+    case ValueType::Boolean: out += text == "t" ? "true" : "false"; break;
+    case ValueType::Binary:
+      for (const char digit : text.substr(2)) out += digit >= 'a' ? static_cast<char>(digit - 32) : digit;
+      break;
+    default: out += text;
+  }
+}
+
+/// Waits for a socket, a deadline or a stop.
+class Waiter {
+ public:
+  Waiter() {
+    if (wake_ < 0) throw DatabaseError(Cause::Other, "cannot be reached: " + std::generic_category().message(errno));
+  }
+  Waiter(const Waiter&) = delete;
+  ~Waiter() { close(wake_); }
+
+  /// Whether the socket became ready in time.
+  bool wait(int socket, short events, Clock::time_point deadline, const std::stop_token& stop) const {
+    const std::stop_callback on_stop(stop, [this] { eventfd_write(wake_, 1); });
+    std::array<pollfd, 2> waited = {{{socket, events, 0}, {wake_, POLLIN, 0}}};
+    while (!stop.stop_requested()) {
+      const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+      if (left <= 0) return false;
+      if (poll(waited.data(), waited.size(), static_cast<int>(std::min<int64_t>(left, INT_MAX))) <= 0) continue;
+      if (waited[0].revents != 0) return true;
+      eventfd_t wakes = 0;  // Perhaps left by an earlier query, which stopped as its wait ended.
+      eventfd_read(wake_, &wakes);
+    }
+    throw Cancelled();
+  }
+
+ private:
+  int wake_ = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+};
+
+class PostgreSqlConnection final : public Connection {
+ public:
+  PostgreSqlConnection(const PostgreSqlOptions& options, const Patience& first_patience) {
+    patience = first_patience;
+    connect(options);
+    PQsetnonblocking(session(), 1);
+    PQsetNoticeProcessor(
+        session(), [](void*, const char*) {}, nullptr);
+    ask(kSessionSettings);
+  }
+
+  ~PostgreSqlConnection() override {
+    if (PQtransactionStatus(session()) == PQTRANS_ACTIVE) cancel();
+  }
+
+  void start(const Statement& statement) override {
+    statement_ = &statement;
+    std::vector<std::string> texts;
+    std::vector<const char*> values;
+    texts.reserve(statement.parameters.size());
+    values.reserve(statement.parameters.size());
+    for (const Statement::Parameter& parameter : statement.parameters) {
+      values.push_back(
+          texts.emplace_back(std::visit([](const auto& value) { return parameter_text(value); }, parameter)).c_str());
+    }
+    require(PQsendQueryParams(session(), statement.text.c_str(), static_cast<int>(values.size()), nullptr,
+                              values.data(), nullptr, nullptr, 0));
+    PQsetSingleRowMode(session());
+    for (int unsent = PQflush(session()); unsent != 0; unsent = PQflush(session())) {
+      require(unsent > 0);
+      wait_patiently(POLLIN | POLLOUT);
+      require(PQconsumeInput(session()));
+    }
+  }
+
+  bool read(RowBlock& block, size_t rows) override {
+    while (!block.is_full(rows)) {
+      if (block.rows > 0 && !has_result_within(kLinger)) return true;
+      const Result result = next_result();
+      if (!result) return false;
+      if (PQresultStatus(result.get()) == PGRES_SINGLE_TUPLE) add_row(*result, block);
+    }
+    return true;
+  }
+
+  std::string schema_version() override { return postgresql_schema_version(*this); }
+  std::vector<std::string> table_names() override { return postgresql_table_names(*this); }
+
+  std::optional<Table> describe_table(const std::vector<Identifier>& name) override {
+    std::optional<Table> table = describe_postgresql_table(*this, name);
+    if (table) note_encoding(table->columns);
+    return table;
+  }
+
+  Table describe_query(const std::string& query) override {
+    const Statement statement{.text = fmt::format("SELECT * FROM {} v LIMIT 0", as_subquery(query))};
+    start(statement);
+    std::vector<Column> columns;
+    while (const Result result = next_result()) {
+      for (int i = 0; i < PQnfields(result.get()); ++i) {
+        columns.push_back(postgresql_column(PQfname(result.get(), i), PQftype(result.get(), i)));
+      }
+    }
+    note_encoding(columns);
+    return describe_postgresql_query(*this, query, std::move(columns));
+  }
+
+ private:
+  PGconn* session() const { return session_.get(); }
+
+  void connect(const PostgreSqlOptions& options) {
+    std::vector<const char*> keywords;
+    std::vector<const char*> values;
+    for (const auto& [keyword, value] : options) {
+      keywords.push_back(keyword.c_str());
+      values.push_back(value.c_str());
+    }
+    keywords.push_back(nullptr);
+    values.push_back(nullptr);
+    session_.reset(PQconnectStartParams(keywords.data(), values.data(), 0));
+    for (auto step = PGRES_POLLING_WRITING; step != PGRES_POLLING_OK; step = PQconnectPoll(session())) {
+      if (step == PGRES_POLLING_FAILED || PQstatus(session()) == CONNECTION_BAD) {
+        throw DatabaseError(Cause::Other,
+                            fmt::format("cannot be reached: {}; check that it is up, and its 'url' and credentials",
+                                        first_line(PQerrorMessage(session()))));
+      }
+      wait_patiently(step == PGRES_POLLING_READING ? POLLIN : POLLOUT);
+    }
+  }
+
+  /// PQcancel waits for the server without a limit, so it gets a thread that can be left behind.
+  void cancel() const {
+    std::packaged_task<void()> request([handle = std::shared_ptr<PGcancel>(PQgetCancel(session()), PQfreeCancel)] {
+      std::array<char, 256> ignored{};
+      PQcancel(handle.get(), ignored.data(), ignored.size());
+    });
+    const std::future<void> sent = request.get_future();
+    std::thread(std::move(request)).detach();
+    sent.wait_for(kCancelWait);
+  }
+
+  void require(int succeeded) const {
+    if (succeeded != 0) return;
+    throw DatabaseError(Cause::Disconnected,
+                        fmt::format("broke off: {}; check that it is up", first_line(PQerrorMessage(session()))));
+  }
+
+  void wait_patiently(short events) const {
+    if (!waiter_.wait(PQsocket(session()), events, patience.deadline(), patience.stop)) throw patience.timed_out();
+  }
+
+  bool has_result_within(std::chrono::milliseconds time) const {
+    while (PQisBusy(session()) != 0) {
+      if (!waiter_.wait(PQsocket(session()), POLLIN, Clock::now() + time, patience.stop)) return false;
+      require(PQconsumeInput(session()));
+    }
+    return true;
+  }
+
+  /// Null after the last.
+  Result next_result() const {
+    while (PQisBusy(session()) != 0) {
+      wait_patiently(POLLIN);
+      require(PQconsumeInput(session()));
+    }
+    Result result(PQgetResult(session()), PQclear);
+    if (!result || PQresultStatus(result.get()) != PGRES_FATAL_ERROR) return result;
+    const char* code = PQresultErrorField(result.get(), PG_DIAG_SQLSTATE);
+    require(code != nullptr);
+    const std::string_view state = code;
+    const bool denied = state == "42501";
+    const Cause cause = state.starts_with("42") && !denied ? Cause::Statement
+                        : state.starts_with("57P")         ? Cause::Disconnected
+                                                           : Cause::Other;
+    throw DatabaseError(cause, fmt::format("reports: {}", PQresultErrorField(result.get(), PG_DIAG_MESSAGE_PRIMARY)));
+  }
+
+  void add_row(const PGresult& row, RowBlock& block) const {
+    block.width = PQnfields(&row);
+    for (int i = 0; i < static_cast<int>(block.width); ++i) {
+      const std::string_view text(PQgetvalue(&row, 0, i), PQgetlength(&row, 0, i));
+      if (text.empty() && PQgetisnull(&row, 0, i) != 0) {
+        block.end_cell(std::nullopt);
+        continue;
+      }
+      const ValueType type = statement_->columns.empty() ? ValueType::Text : statement_->columns[i]->type;
+      append_value(block.text, text, type);
+      block.end_cell(type);
+    }
+    ++block.rows;
+  }
+
+  void note_encoding(std::vector<Column>& columns) const {
+    const char* encoding = PQparameterStatus(session(), "server_encoding");
+    for (Column& column : columns) column.narrow_encoding = encoding == nullptr || std::string_view(encoding) != "UTF8";
+  }
+
+  Waiter waiter_;
+  std::unique_ptr<PGconn, void (*)(PGconn*)> session_{nullptr, PQfinish};
+  const Statement* statement_ = nullptr;
+};
+
+class PostgreSqlDriver final : public Driver {
+ public:
+  explicit PostgreSqlDriver(PostgreSqlOptions options) : options_(std::move(options)) {}
+
+  std::string address() const override { return postgresql_address(options_); }
+  const Dialect& dialect() const override { return kPostgreSql; }
+  std::unique_ptr<Connection> connect(const Patience& patience) const override {
+    return std::make_unique<PostgreSqlConnection>(options_, patience);
+  }
+
+ private:
+  PostgreSqlOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> make_postgresql_driver(const SourceConfig& config) {
+  return std::make_unique<PostgreSqlDriver>(postgresql_options(config));
+}
+
+}  // namespace weft::federation::sql

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace weft::federation::sql {
+
+/// Decides how a value is spelled, and its natural datatype (R2RML, section 10.2).
+enum class ValueType : uint8_t {
+  Text,
+  PaddedText,
+  Uuid,
+  Integer,
+  Decimal,
+  Real,
+  Double,
+  Boolean,
+  Date,
+  Time,
+  DateTime,
+  ZonedDateTime,
+  Binary,
+  Any,  // Each value has a type of its own.
+};
+
+/// What SQL's `=` says of two values' spellings.
+enum class Equality : uint8_t {
+  Unrelated,  // Two values may be spelled alike.
+  Loose,      // Values that are spelled alike are equal, but others may be too, as under a case-blind collation.
+  Exact,
+};
+
+struct Column {
+  std::string name;
+  std::string sql;  // The name, quoted if it has to be.
+  ValueType type = ValueType::Text;
+  Equality equality = Equality::Exact;
+  /// What a parameter is cast to, to be compared with it. Empty for no cast.
+  std::string_view parameter_type;
+  /// Whether the database keeps values of other types out of it.
+  bool strict = true;
+  bool nullable = true;
+  /// Its type has no natural datatype, so it is read and compared as text.
+  bool cast_to_text = false;
+  /// The database refuses to compare two columns of different collations, unless told which to use.
+  bool has_own_collation = false;
+  /// The database's encoding may lack a character of a parameter, and would fail on it.
+  bool narrow_encoding = false;
+  /// Tells rows apart, but is not among those that the table declares.
+  bool hidden = false;
+  double distinct_values = 0;  // 0 where unknown.
+  double null_share = 0;
+};
+
+struct ForeignKey {
+  std::vector<std::string> columns;
+  std::string parent_table;
+  std::vector<std::string> parent_columns;  // Empty for the parent's primary key.
+};
+
+/// A table, a view or the query of an R2RML view.
+struct Table {
+  using Key = std::vector<size_t>;  // Among `columns`.
+
+  std::string name;  // Empty for a query.
+  std::string sql;   // What stands for it after FROM.
+  std::vector<Column> columns;
+  /// No two rows without a NULL in a key agree on it.
+  std::vector<Key> keys;
+  Key primary_key;  // Among `keys`, or empty.
+  std::vector<ForeignKey> foreign_keys;
+  double rows = 10'000;  // An estimate, or else this guess.
+
+  /// The size of `columns` if there is none.
+  size_t column_named(std::string_view exactly) const {
+    return std::ranges::find(columns, exactly, &Column::name) - columns.begin();
+  }
+};
+
+/// A column of one of a statement's tables.
+struct ColumnRef {
+  size_t alias = 0;
+  const Column* column = nullptr;
+
+  const Column* operator->() const { return column; }
+  friend auto operator<=>(const ColumnRef&, const ColumnRef&) = default;
+};
+
+using ColumnPair = std::pair<ColumnRef, ColumnRef>;
+
+/// What `a = b` says of the spellings of the two values.
+inline Equality equality_between(const Column& a, const Column& b) {
+  const auto family = [](ValueType type) { return type == ValueType::Decimal ? ValueType::Integer : type; };
+  return family(a.type) == family(b.type) ? std::min(a.equality, b.equality) : Equality::Unrelated;
+}
+
+}  // namespace weft::federation::sql

@@ -1,0 +1,189 @@
+#include "federation/sql/spelling.h"
+
+#include <utf8proc.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace weft::federation::sql {
+namespace {
+
+constexpr std::string_view kHexDigits = "0123456789ABCDEF";
+constexpr std::string_view kDigits = "0123456789";
+constexpr std::string_view kBeforeChrist = " BC";
+
+template <class Float>
+void append_scientific(std::string& out, Float value) {
+  if (!std::isfinite(value)) {
+    out += std::isnan(value) ? "NaN" : value > 0 ? "INF" : "-INF";
+    return;
+  }
+  std::array<char, 32> buffer{};
+  const std::string_view text(buffer.data(),
+                              std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::scientific).ptr);
+  const size_t e = text.find('e');
+  out.append(text.substr(0, e)).append(text.find('.') == std::string_view::npos ? ".0E" : "E");
+  int exponent = 0;
+  std::from_chars(text.data() + e + (text[e + 1] == '+' ? 2 : 1), text.data() + text.size(), exponent);
+  append_integer(out, exponent);
+}
+
+/// XSD 1.1 has a year 0, which is 1 BC.
+void append_date_before_christ(std::string& out, std::string_view date) {
+  int year = 0;
+  const char* rest = std::from_chars(date.data(), date.data() + date.size(), year).ptr;
+  const std::string digits = std::to_string(year - 1);
+  out.append(year > 1 ? "-" : "").append(4 - std::min<size_t>(4, digits.size()), '0').append(digits);
+  out.append(rest, date.data() + date.size());
+}
+
+bool is_unreserved(char c) {
+  return ((c | 32) >= 'a' && (c | 32) <= 'z') || (c >= '0' && c <= '9') || c == '-' || c == '.' || c == '_' || c == '~';
+}
+
+/// RFC 3987.
+bool is_ucschar(int32_t code) {
+  if (code >= 0x10000) return (code & 0xFFFF) <= 0xFFFD && (code < 0xE0000 || (code >= 0xE1000 && code < 0xF0000));
+  return (code >= 0xA0 && code <= 0xD7FF) || (code >= 0xF900 && code <= 0xFDCF) || (code >= 0xFDF0 && code <= 0xFFEF);
+}
+
+/// The size of the first character if it needs no encoding, or else 0.
+size_t safe_character(std::string_view text) {
+  if (is_unreserved(text.front())) return 1;
+  int32_t code = 0;
+  const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+  return size > 0 && is_ucschar(code) ? size : 0;
+}
+
+}  // namespace
+
+std::string_view natural_datatype(ValueType type) {
+  switch (type) {
+    case ValueType::Text:
+    case ValueType::PaddedText:
+    case ValueType::Uuid: return "http://www.w3.org/2001/XMLSchema#string";
+    case ValueType::Integer: return "http://www.w3.org/2001/XMLSchema#integer";
+    case ValueType::Decimal: return "http://www.w3.org/2001/XMLSchema#decimal";
+    case ValueType::Real:
+    case ValueType::Double: return "http://www.w3.org/2001/XMLSchema#double";
+    case ValueType::Boolean: return "http://www.w3.org/2001/XMLSchema#boolean";
+    case ValueType::Date: return "http://www.w3.org/2001/XMLSchema#date";
+    case ValueType::Time: return "http://www.w3.org/2001/XMLSchema#time";
+    case ValueType::DateTime:
+    case ValueType::ZonedDateTime: return "http://www.w3.org/2001/XMLSchema#dateTime";
+    case ValueType::Binary: return "http://www.w3.org/2001/XMLSchema#hexBinary";
+    case ValueType::Any: break;
+  }
+  return {};
+}
+
+void append_integer(std::string& out, int64_t value) {
+  std::array<char, 20> buffer{};
+  out.append(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value).ptr - buffer.data());
+}
+
+void append_decimal(std::string& out, std::string_view digits) {
+  if (digits.find('.') != std::string_view::npos) {
+    digits = digits.substr(0, digits.find_last_not_of('0') + 1);
+    if (digits.ends_with('.')) digits.remove_suffix(1);
+  }
+  out += digits;
+}
+
+void append_decimal(std::string& out, double value) {
+  std::array<char, 400> buffer;  // The smallest double has 324 places.
+  out.append(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::fixed).ptr);
+}
+
+void append_double(std::string& out, double value) { append_scientific(out, value); }
+void append_double(std::string& out, float value) { append_scientific(out, value); }
+
+void append_hex(std::string& out, std::string_view bytes) {
+  for (const unsigned char byte : bytes) (out += kHexDigits[byte >> 4]) += kHexDigits[byte & 15];
+}
+
+void append_date(std::string& out, std::string_view text) {
+  if (!text.ends_with(kBeforeChrist)) {
+    out += text;
+    return;
+  }
+  append_date_before_christ(out, text.substr(0, text.size() - kBeforeChrist.size()));
+}
+
+void append_time(std::string& out, std::string_view text) {
+  if (!starts_like(text, "00:00")) {
+    out += text;
+    return;
+  }
+  const std::string_view clock = text.substr(0, text.find_first_not_of("0123456789:."));
+  const std::string_view zone = text.substr(clock.size());
+  append_decimal(out, clock);
+  if (clock.size() == 5) out += ":00";
+  if (zone == "+00" || zone == "+00:00" || zone == "-00:00") {
+    out += 'Z';
+  } else {
+    out.append(zone).append(zone.size() == 3 && starts_like(zone.substr(1), "00") ? ":00" : "");
+  }
+}
+
+void append_date_time(std::string& out, std::string_view text) {
+  const size_t year = std::min(text.size(), text.find_first_not_of(kDigits));
+  const size_t date = year + 6;
+  if (year < 4 || !starts_like(text.substr(year), "-00-00") ||
+      (text.size() > date && text[date] != ' ' && text[date] != 'T')) {
+    out += text;
+    return;
+  }
+  if (text.size() > date + kBeforeChrist.size() && text.ends_with(kBeforeChrist)) {
+    append_date_before_christ(out, text.substr(0, date));
+    text.remove_suffix(kBeforeChrist.size());
+  } else {
+    out += text.substr(0, date);
+  }
+  append_time(out += 'T', text.size() > date ? text.substr(date + 1) : "00:00:00");
+}
+
+bool starts_like(std::string_view text, std::string_view pattern) {
+  return std::ranges::equal(text.substr(0, pattern.size()), pattern,
+                            [](char c, char like) { return like == '0' ? c >= '0' && c <= '9' : c == like; });
+}
+
+std::optional<std::string> parse_hex(std::string_view text) {
+  if (text.size() % 2 != 0 || text.find_first_not_of(kHexDigits) != std::string_view::npos) return std::nullopt;
+  std::string bytes;
+  for (size_t at = 0; at < text.size(); at += 2) {
+    bytes += static_cast<char>(kHexDigits.find(text[at]) * 16 + kHexDigits.find(text[at + 1]));
+  }
+  return bytes;
+}
+
+bool is_iri_safe_byte(char byte) { return is_unreserved(byte) || byte == '%' || (byte & 0x80) != 0; }
+
+void append_iri_safe(std::string& out, std::string_view text) {
+  size_t copied = 0;
+  for (size_t at = 0; at < text.size();) {
+    if (const size_t size = safe_character(text.substr(at))) {
+      at += size;
+    } else {
+      append_hex(out.append(text.substr(copied, at - copied)) += '%', text.substr(at, 1));
+      copied = ++at;
+    }
+  }
+  out += text.substr(copied);
+}
+
+std::string unescape(std::string_view text, char marker) {
+  std::string bytes;
+  for (size_t at = 0; at < text.size(); ++at) {
+    auto byte = static_cast<unsigned char>(text[at]);
+    if (text[at] == marker && at + 2 < text.size()) {
+      std::from_chars(&text[at + 1], &text[at + 1] + 2, byte, 16);
+      at += 2;
+    }
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
+}
+
+}  // namespace weft::federation::sql

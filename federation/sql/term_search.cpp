@@ -1,0 +1,69 @@
+#include "federation/sql/term_search.h"
+
+namespace weft::federation::sql {
+namespace {
+
+constexpr size_t kMaxTuplesForARow = 256;
+
+/// Continues each tuple in each of the ways. False if that makes too many.
+bool multiply(std::vector<std::vector<RawValue>>& tuples, const std::vector<std::vector<RawValue>>& continuations) {
+  if (tuples.size() * continuations.size() > kMaxTuplesForARow) return false;
+  std::vector<std::vector<RawValue>> longer;
+  for (const std::vector<RawValue>& tuple : tuples) {
+    for (const std::vector<RawValue>& continuation : continuations) {
+      std::vector<RawValue>& joined = longer.emplace_back(tuple);
+      joined.insert(joined.end(), continuation.begin(), continuation.end());
+    }
+  }
+  tuples = std::move(longer);
+  return true;
+}
+
+}  // namespace
+
+TermSearch::TermSearch(std::vector<SymbolicTerm> terms) : terms_(std::move(terms)) {
+  for (const SymbolicTerm term : terms_) {
+    for (size_t i = 0; i < term->columns.size(); ++i) {
+      if (is_searchable(*term->columns[i])) {
+        condition_.columns.push_back(term.column(i));
+      } else {
+        exact_ = false;
+      }
+    }
+  }
+}
+
+TermSearch::Outcome TermSearch::add(std::span<const rdf::Term> row) {
+  Tuples tuples(1);
+  for (size_t i = 0; i < terms_.size() && !tuples.empty(); ++i) {
+    const std::optional<Tuples> continuations = tuples_for(*terms_[i].form, row[i]);
+    if (!continuations || !multiply(tuples, *continuations)) return Outcome::Unsearchable;
+  }
+  for (std::vector<RawValue>& tuple : tuples) std::ranges::move(tuple, std::back_inserter(condition_.values));
+  return tuples.empty() ? Outcome::Impossible : Outcome::Added;
+}
+
+std::optional<TermSearch::Tuples> TermSearch::tuples_for(const TermTemplate& form, rdf::Term term) {
+  const std::optional<std::vector<Spellings>> ways = ways_to_give(form, term);
+  if (!ways) return std::nullopt;
+  Tuples all;
+  for (const Spellings& spellings : *ways) {
+    Tuples tuples(1);
+    for (size_t i = 0; i < spellings.size(); ++i) {
+      const Column& column = *form.columns[i];
+      if (!is_searchable(column)) continue;
+      std::optional<std::vector<RawValue>> values = values_spelled(column, spellings[i]);
+      if (!values) return std::nullopt;
+      Tuples choices;
+      for (RawValue& value : *values) {
+        exact_ = exact_ && selects_exactly(column, value);
+        choices.emplace_back().push_back(std::move(value));
+      }
+      if (!multiply(tuples, choices)) return std::nullopt;
+    }
+    std::ranges::move(tuples, std::back_inserter(all));
+  }
+  return all;
+}
+
+}  // namespace weft::federation::sql

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+
+#include "federation/sql/select.h"
+#include "federation/sql/term_template.h"
+
+namespace weft::federation::sql {
+
+/// Builds the SQL condition that some symbolic terms equal one of some rows of terms. It never loses a row.
+class TermSearch {
+ public:
+  enum class Outcome : uint8_t { Added, Impossible, Unsearchable };
+
+  /// The most values that a condition should hold. Every database takes a few more parameters than this.
+  static constexpr size_t kMaxValues = 20'000;
+
+  explicit TermSearch(std::vector<SymbolicTerm> terms);
+
+  /// `row` has a value for each term. Unless it is Added, the condition is as before.
+  Outcome add(std::span<const rdf::Term> row);
+
+  /// It has no columns if none can be searched, and is then no condition at all.
+  const OneOf& condition() const { return condition_; }
+  /// Whether it lets no other rows pass.
+  bool is_exact() const { return exact_; }
+
+ private:
+  using Tuples = std::vector<std::vector<RawValue>>;
+
+  /// The values of the template's searchable columns that may give `term`.
+  std::optional<Tuples> tuples_for(const TermTemplate& form, rdf::Term term);
+
+  std::vector<SymbolicTerm> terms_;
+  OneOf condition_;
+  bool exact_ = true;
+};
+
+}  // namespace weft::federation::sql

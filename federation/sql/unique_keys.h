@@ -1,0 +1,14 @@
+#pragma once
+
+#include "federation/sql/branch.h"
+
+/// What the keys of its tables say about a branch.
+namespace weft::federation::sql {
+
+/// Makes one alias of any two that must be the same row.
+void remove_self_joins(Branch& branch);
+
+/// True only if no two of the branch's rows agree on these variables.
+bool rows_differ_on(const Branch& branch, std::span<const rdf::Variable> variables);
+
+}  // namespace weft::federation::sql
