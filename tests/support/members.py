@@ -1,7 +1,6 @@
 """Puts the same quads behind any kind of source, and asks weft about them."""
 
 import contextlib
-import signal
 import sqlite3
 import tempfile
 import uuid
@@ -19,6 +18,7 @@ from tests.support.terms import Quad
 CLOSED_ORIGIN = "http://127.0.0.1:1"
 # Whatever address a query names, weft may contact nothing but its members.
 MEMBERS_ONLY = {"allow_services": [CLOSED_ORIGIN]}
+HANG_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -106,31 +106,13 @@ def ask(driver: weft.Driver, catalog: Path, query: str, settings: Mapping[str, o
     """Raises QueryFailed unless weft claims a whole answer."""
     graph = makes_graph(query)
     try:
-        with _deadline(driver):
-            outcome = driver.query(catalog, query, format="nt" if graph else "json", settings=settings, base=base)
+        outcome = driver.query(catalog, query, format="nt" if graph else "json", settings=settings, base=base,
+                               timeout=HANG_SECONDS)
     except weft.DriverDied as error:
-        raise QueryFailed("crash", str(error)) from None
+        raise QueryFailed("hang" if "gave no answer" in str(error) else "crash", str(error)) from None
     if outcome.status != 0:
         raise QueryFailed(outcome.status, outcome.error)
     return Answer.of_quads(set(oxigraph.parse(outcome.output, "nt"))) if graph else Answer.of_json(outcome.output)
-
-
-@contextlib.contextmanager
-def _deadline(driver: weft.Driver, seconds: int = 30) -> Iterator[None]:
-    """Turns a deadlock into a failure of one query."""
-    def give_up(*_: object) -> None:
-        raise TimeoutError
-
-    previous = signal.signal(signal.SIGALRM, give_up)
-    signal.alarm(seconds)
-    try:
-        yield
-    except TimeoutError:
-        driver.close()
-        raise QueryFailed("hang", f"no answer in {seconds} s") from None
-    finally:
-        signal.alarm(0)
-        signal.signal(signal.SIGALRM, previous)
 
 
 def planner_rules() -> list[str]:

@@ -1,15 +1,40 @@
 // The other end of oxigraph.py: one JSON command a line on stdin, one JSON reply a line on stdout.
 import { spawn } from "node:child_process";
+import console from "node:console";
+import { createRequire } from "node:module";
 import process from "node:process";
 import { createInterface } from "node:readline";
-import oxigraph from "oxigraph";
 
 import { serveEndpoints } from "./endpoints.mjs";
 
+function freshOxigraph() {
+  const require = createRequire(import.meta.url);
+  delete require.cache[require.resolve("oxigraph")];
+  return require("oxigraph");
+}
+
+let oxigraph = freshOxigraph();
+
+// Oxigraph reports a panic here, as when ORDER BY meets values that it orders inconsistently. That leaves its memory
+// in an unknown state, so all stores move to a new instance.
+console.error = () => {
+  oxigraph = freshOxigraph();
+  throw new Error("Oxigraph panicked");
+};
+
 function oxigraphStore(nquads) {
-  const store = new oxigraph.Store();
-  store.load(nquads, { format: "nq" });
-  return { answer: (query, format) => store.query(query, { results_format: format }), close: () => store.free() };
+  let store = null;
+  const alive = () => store instanceof oxigraph.Store;
+  return {
+    answer(query, format) {
+      if (!alive()) {
+        store = new oxigraph.Store();
+        store.load(nquads, { format: "nq" });
+      }
+      return store.query(query, { results_format: format });
+    },
+    close: () => alive() && store.free(),
+  };
 }
 
 // Processes outlive the stores that they answer for, since starting one costs more than most tests.

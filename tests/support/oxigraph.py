@@ -13,6 +13,8 @@ from tests.support import terms
 from tests.support.answers import Answer, Solution, makes_graph
 from tests.support.terms import Quad
 
+PANIC = "Oxigraph panicked"
+
 
 class OxigraphError(Exception):
     """Oxigraph refused a document or a query."""

@@ -1,0 +1,39 @@
+"""Compares weft with Oxigraph on generated data and queries, and prints each difference as a small case."""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+
+from tests.differential.campaign import KINDS, QUERIES_PER_ROUND, Campaign
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python3 -m tests.differential", description=__doc__)
+    parser.add_argument("--seed", type=int, default=1, help=f"each {QUERIES_PER_ROUND} queries take the next seed")
+    parser.add_argument("--queries", type=int, default=1000)
+    parser.add_argument("--keep-going", action="store_true", help="do not stop at the first difference")
+    parser.add_argument("--no-shrink", action="store_true", help="print differences as they were found")
+    parser.add_argument("--kinds", nargs="+", default=KINDS, choices=sorted({*KINDS, "sparql"}),
+                        help="the kinds of member to draw from; sparql is an endpoint backed by weft")
+    arguments = parser.parse_args()
+
+    started = time.monotonic()
+    found = False
+    with tempfile.TemporaryDirectory(prefix="weft-cache-") as cache:
+        os.environ["XDG_CACHE_HOME"] = cache
+        with Campaign(arguments.kinds) as campaign:
+            try:
+                for difference in campaign.run(arguments.seed, arguments.queries):
+                    found = True
+                    print(campaign.as_case(difference, shrunk=not arguments.no_shrink), flush=True)
+                    if not arguments.keep_going:
+                        break
+            finally:
+                print(f"{campaign.tally}; {time.monotonic() - started:.0f} s")
+    return int(found)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

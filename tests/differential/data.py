@@ -1,0 +1,69 @@
+"""Generates a small, densely linked data set, already split over members."""
+
+import random
+from collections.abc import Sequence
+
+from tests.support.members import Member
+from tests.support.terms import DEFAULT_GRAPH, EXAMPLE, XSD, Quad, Term, literal
+
+
+def _iris(*names: str) -> list[Term]:
+    return [f"<{EXAMPLE}{name}>" for name in names]
+
+
+def _typed(datatype: str, *texts: str) -> list[Term]:
+    return [literal(text, XSD + datatype) for text in texts]
+
+
+# Literals are spelled as Oxigraph's store spells them. Fractions are binary, so that sums do not depend on order.
+INTEGERS = _typed("integer", "0", "1", "2", "3", "-4", "10")
+NUMBERS = (INTEGERS + _typed("decimal", "1.5", "-2.5", "2") + _typed("double", "0.5", "3") + _typed("float", "1.25")
+           + _typed("integer", "4294967297"))
+STRINGS = _typed("string", "", "a", "A", "ab", "a ", "b a", "2", "é😀", "it's \"x\"\\\n", "50%_<&>")
+TEXTS = STRINGS + [literal("a", language="en"), literal("ab", language="en"), literal("a", language="de-ch")]
+BOOLEANS = _typed("boolean", "true", "false")
+TIMES = _typed("dateTime", "2020-02-29T12:00:00Z", "2020-02-29T14:00:00+02:00", "1999-12-31T23:59:59.5-05:00",
+               "2021-06-01T08:30:00Z")
+DATES = _typed("date", "2020-02-29", "1999-12-31")
+UNKNOWN = [literal("a", EXAMPLE + "unit"), literal("1", EXAMPLE + "unit")]
+ILL_TYPED = literal("many", XSD + "integer")
+
+GRAPHS = _iris("g1", "g2", "g3")
+# :n01 would collide with :n1 if a key cut out of an IRI were read as a number.
+NODES = _iris("n1", "n2", "n3", "n4", "n10", "n01", "a%20b/é")
+LINKS = _iris("p", "q", "r")
+RANGES = dict(zip(_iris("count", "amount", "name", "label", "flag", "time", "any"), [
+    INTEGERS, NUMBERS, STRINGS, TEXTS, BOOLEANS, TIMES,
+    NUMBERS + TEXTS + BOOLEANS + TIMES + DATES + UNKNOWN + NODES + GRAPHS + LINKS + [ILL_TYPED]]))
+[ABSENT] = _iris("absent")
+
+SQL_KINDS = ("sqlite", "postgresql")
+
+
+def generate_members(rng: random.Random, kinds: Sequence[str]) -> list[Member]:
+    members = [Member(name, rng.choice(kinds), [], rng.randrange(100)) for name in "abcd"[:rng.choice([1, 2, 3, 3, 4])]]
+    # A predicate that one member holds alone lets patterns go there whole.
+    holders = {predicate: rng.sample(members, rng.choice([1, rng.randint(1, len(members)), len(members)]))
+               for predicate in [*LINKS, *RANGES]}
+    nodes = rng.sample(NODES, rng.randint(4, len(NODES))) + GRAPHS[:1]
+    blank_share, repeated_share = rng.choice([0, 0.1, 0.3]), rng.choice([0, 0.2, 0.5])
+
+    def node(member: Member, graph: Term) -> Term:
+        if rng.random() >= blank_share:
+            return rng.choice(nodes)
+        # A mapping's blank nodes are confined to one graph (R2RML, 9.1).
+        confined = graph[-3:-1] if member.kind in SQL_KINDS else ""
+        return f"_:{member.name}{confined}b{rng.randrange(2)}"
+
+    for _ in range(rng.randint(40, 90)):
+        predicate = rng.choice(LINKS if rng.random() < 0.45 else list(RANGES))
+        graph = DEFAULT_GRAPH if rng.random() < 0.65 else rng.choice(GRAPHS)
+        first, second = rng.choice(holders[predicate]), rng.choice(holders[predicate])
+        value = node(first, graph) if predicate in LINKS else rng.choice(RANGES[predicate])
+        quad = Quad(node(first, graph), predicate, value, graph)
+        repeated = rng.random() < repeated_share and not any(term.startswith("_:") for term in quad)
+        for member in [first, second] if repeated else [first]:
+            # A mapping that makes an ill-typed literal is in error (R2RML, 4.3).
+            if quad not in member.quads and not (value == ILL_TYPED and member.kind in SQL_KINDS):
+                member.quads.append(quad)
+    return members

@@ -1,0 +1,62 @@
+"""A quick slice of the differential test, and checks of its own parts."""
+
+import random
+
+from tests.differential.arbiter.evaluation import TooLarge, right_answers
+from tests.differential.arbiter.readings import Unspecified
+from tests.differential.campaign import Campaign, worthwhile_query
+from tests.differential.data import generate_members
+from tests.differential.judge import Judge, Verdict
+from tests.differential.printer import Printer
+from tests.differential.queries import QueryGenerator
+from tests.differential.shrinking import Trial, shrink
+from tests.differential.syntax import Bgp, Binary, Query, Select, Triple, walk
+from tests.support import case_file, weft
+from tests.support.answers import computed_variables, same
+
+QUERIES = 2000
+
+
+def test_weft_agrees_with_one_store() -> None:
+    with Campaign() as campaign:
+        for difference in campaign.run(seed=1, queries=QUERIES):
+            raise AssertionError(campaign.as_case(difference))
+    assert campaign.tally.non_empty > 0.7 * QUERIES, campaign.tally
+    assert campaign.tally.verdicts[Verdict.AGREED] > 0.85 * QUERIES, campaign.tally
+
+
+def test_arbiter_seldom_overrules_oxigraph() -> None:
+    rng = random.Random(0)
+    members = generate_members(rng, ["file"])
+    generator = QueryGenerator(rng, members)
+    agreed = 0
+    with weft.Driver() as driver, Judge(members, driver, None) as judge:
+        for _ in range(300):
+            query, reference = worthwhile_query(generator, judge, rng)
+            computed = computed_variables(Printer().query(query))
+            try:
+                agreed += any(same(right, reference.oxigraph, computed) for right in right_answers(query, members))
+            except (Unspecified, TooLarge):
+                continue
+    assert agreed > 270
+
+
+def test_failure_shrinks_to_its_cause_and_prints_as_a_case() -> None:
+    members = generate_members(random.Random(0), ["sqlite"])
+    cause = members[0].quads[3]
+    bgp = Bgp((Triple("?s", "?p", "?o"), Triple("?o", "?q", "?z")))
+    query = Query("SELECT", Select(Binary("UNION", bgp, Binary("MINUS", bgp, bgp)), distinct=True, limit=3))
+
+    def fails(trial: Trial) -> bool:
+        return "MINUS" in walk(trial.query) and cause in trial.members[0].quads and "join" in trial.settings
+
+    small = shrink(Trial(members, query, {"join": "bind", "threads": "2"}), fails)
+    assert small.query == Query("SELECT", Select(Binary("MINUS", Bgp(()), Bgp(()))))
+    assert [(member.kind, member.quads) for member in small.members] == [("file", [cause])]
+    assert small.settings == {"join": "bind"}
+
+    case = case_file.Case(small.members, Printer().query(small.query), small.settings,
+                          next(right_answers(small.query, small.members)))
+    again = case_file.read(case_file.write(case))
+    assert (again.query, again.settings, len(again.members[0].quads)) == (case.query, case.settings, 1)
+    assert again.expected and again.expected.solutions == [{}]
