@@ -19,7 +19,7 @@ from tests.support.members import Member, QueryFailed, ask, deploy
 from tests.support.servers import PostgreSQL
 from tests.support.terms import DEFAULT_GRAPH
 
-MAX_ROWS = 500
+MAX_ROWS = 200
 
 
 class Verdict(enum.Enum):

@@ -6,7 +6,7 @@ from tests.differential.arbiter.values import ExpressionError, integer
 from tests.support import terms
 from tests.support.terms import Term
 
-_SKIPS_ERRORS = {"MIN": Reading.EXTREMES_SKIP_ERRORS, "MAX": Reading.MAX_SKIPS_ERRORS,
+_SKIPS_ERRORS = {"MIN": Reading.MIN_SKIPS_ERRORS, "MAX": Reading.MAX_SKIPS_ERRORS,
                  "SAMPLE": Reading.SAMPLE_SKIPS_ERRORS, "GROUP_CONCAT": Reading.CONCATENATION_SKIPS_ERRORS}
 
 

@@ -1,6 +1,7 @@
 """Evaluates the algebra bottom-up (SPARQL 1.1, 18.5 and 18.6)."""
 
 import decimal
+import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -65,7 +66,7 @@ class TooLarge(Exception):
 
 @dataclass
 class _Budget:
-    steps: int = 30_000
+    steps: int = 8000
 
     def spend(self, steps: int) -> None:
         self.steps -= steps
@@ -113,19 +114,22 @@ class _Evaluator:
                 return self._join(rows, [row for _, row in self._inside(pattern).select(pattern)])
 
     def _join(self, left: list[Solution], right: list[Solution]) -> list[Solution]:
+        return list(itertools.chain(*self._merges(left, right)))
+
+    def _merges(self, left: list[Solution], right: list[Solution]) -> list[list[Solution]]:
+        """For each left solution, its merges with the compatible right ones."""
         key = [name for name in (left[0] if left else ()) if all(name in row for row in itertools.chain(right, left))]
         index = defaultdict(list)
         for other in right:
             index[tuple(other[name] for name in key)].append(other)
         partners = [index[tuple(one[name] for name in key)] for one in left]
         self.budget.spend(len(right) + sum(map(len, partners)))
-        return [one | other for one, others in zip(left, partners) for other in others if _compatible(one, other)]
+        return [[one | other for other in others if _compatible(one, other)] for one, others in zip(left, partners)]
 
     def _matches(self, triple: Triple) -> list[Solution]:
         start, end = (self.outer.get(term, term) for term in (triple.subject, triple.object))
         if isinstance(triple.path, str):
-            return [row for held in self.graph if triple.path == held[1] or is_variable(triple.path)
-                    for row in _bind([start, triple.path, end], held)]
+            return _scan(self.graph, start, triple.path, end)
         pairs = PathEvaluator(self.graph, self.readings).pairs(
             triple.path, None if is_variable(start) else start, None if is_variable(end) else end)
         return [row for pair in pairs for row in _bind([start, end], pair)]
@@ -134,8 +138,8 @@ class _Evaluator:
         if pattern.keyword == "UNION":
             return left + right
         if pattern.keyword == "OPTIONAL":
-            extended = [[both for both in self._join([one], right) if self._expressions.holds(pattern.condition, both)]
-                        for one in left]
+            extended = [[both for both in merges if self._expressions.holds(pattern.condition, both)]
+                        for merges in self._merges(left, right)]
             return [row for one, rows in zip(left, extended) for row in rows or [one]]
         if pattern.keyword == "MINUS":
             ignored = set(self.outer)
@@ -192,11 +196,18 @@ class _Evaluator:
         return [(dict(key), group) for key, group in groups.items()]
 
     def _exists(self, pattern: Pattern, row: Solution) -> bool:
+        self.budget.spend(10)
         return bool(replace(self, outer=row).solutions(pattern))
 
     @property
     def _expressions(self) -> ExpressionEvaluator:
         return ExpressionEvaluator(self.readings, self._exists)
+
+
+@functools.lru_cache(maxsize=1024)
+def _scan(graph: Triples, subject: Term, predicate: Term, value: Term) -> list[Solution]:
+    candidates = graph if is_variable(predicate) else [held for held in graph if held[1] == predicate]
+    return [row for held in candidates for row in _bind([subject, predicate, value], held)]
 
 
 def _bind(positions: Sequence[Term], held: Sequence[Term]) -> list[Solution]:

@@ -71,9 +71,10 @@ def _time_field(name: str, term: Term, readings: Readings) -> Term:
 def _cast(target: str, term: Term, readings: Readings) -> Term:
     family, value, _ = value_of(term)
     if target == "string":
-        if family in ("", "tagged") or isinstance(value, float) and value and not 1e-6 <= abs(value) < 1e6:
-            raise Unspecified("a cast to a string outside the table of 17.5, or with an exponent")
-        return literal(_lexical_form(literal(values.plain_spelling(value)) if family == "number" else term))
+        if family in ("", "tagged"):
+            raise Unspecified("a cast outside the table of 17.5")
+        text = _lexical_form(term)
+        return literal(values.plain_spelling(value) if family == "number" else text)
     if family == "string":
         family, value, _ = value_of(literal(value.strip(), XSD + target))
     if family not in ("number", "boolean"):
@@ -88,8 +89,9 @@ def _cast(target: str, term: Term, readings: Readings) -> Term:
 def _lexical_form(term: Term) -> str:
     if terms.is_blank(term):
         raise ExpressionError
-    if value_of(term).family == "number" and re.search(r"\.\d{6}", term):
-        raise Unspecified("the digits of an inexact number")
+    family, value, _ = value_of(term)
+    if family == "number" and re.search(r"\.\d{6}", term) or isinstance(value, float) and 1e6 <= abs(value) < math.inf:
+        raise Unspecified("the digits of an inexact number, or the exponent of a large one")
     return terms.text_of(term)
 
 

@@ -23,11 +23,11 @@ class Reading(enum.Enum):
     # 18.4 gives a negated property set no cardinality.
     NEGATED_SETS_ARE_DISTINCT = enum.auto()
     # 18.5.1 says what an error in a group does to COUNT and the sums only.
-    EXTREMES_SKIP_ERRORS = enum.auto()
+    MIN_SKIPS_ERRORS = enum.auto()
     MAX_SKIPS_ERRORS = enum.auto()
     SAMPLE_SKIPS_ERRORS = enum.auto()
     CONCATENATION_SKIPS_ERRORS = enum.auto()
-    # Substitution (18.6) is known to be ill-defined for these; see the errata query-8 and query-10.
+    # Substitution (18.6) is known to be ill-defined for these.
     SUBSTITUTED_VARIABLES_COUNT_IN_MINUS = enum.auto()
     SUBSTITUTION_REACHES_HIDDEN_VARIABLES = enum.auto()
     SUBSTITUTION_STOPS_AT_SUBSELECTS = enum.auto()

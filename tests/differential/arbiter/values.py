@@ -134,6 +134,7 @@ def ordered_pair(left: Term, right: Term, readings: Readings) -> tuple[Any, Any]
     raise ExpressionError
 
 
+@functools.lru_cache(maxsize=65536)
 def sort_order(left: Term | None, right: Term | None) -> int | None:
     """-1, 0 or 1 as ORDER BY must have it; None where it may have either."""
     if left == right:
