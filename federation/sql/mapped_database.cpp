@@ -84,6 +84,7 @@ class Binder {
 
   void add_rules(Rule rule, const PredicateObjectMap& property) {
     std::vector<const TermTemplate*> graphs;
+    graphs.reserve(property.graphs.size());
     for (const TermMap& graph : property.graphs) graphs.push_back(bind(graph, *rule.tables[0]));
     if (property.graphs.empty()) graphs.push_back(default_graph_);
     for (const TermMap& predicate : property.predicates) {

@@ -96,8 +96,9 @@ bool is_canonical(ValueType type, std::string_view text) {
 }
 
 /// For a column that may hold an integer, a floating-point number or text in any row.
-Values loosely_typed_values(ValueType type, std::string_view text) {
-  if (type == ValueType::Text) return {std::string(text)};
+Values loosely_typed_values(const Column& column, std::string_view text) {
+  const ValueType type = column.type;
+  if (type == ValueType::Text && !column.lacks_affinity) return {std::string(text)};
   Values values;
   if (type == ValueType::Boolean && (text == "true" || text == "false")) {
     values.emplace_back(int64_t{text == "true"});
@@ -108,7 +109,7 @@ Values loosely_typed_values(ValueType type, std::string_view text) {
   if (const auto integer = parse_canonical<int64_t>(text, append_integer)) {
     values.emplace_back(*integer);
     // A numeric column turns such text into a number as it is stored.
-    if (type != ValueType::Any) return values;
+    if (!column.lacks_affinity) return values;
   } else if (const auto number = parse<double>(text); number && *number == *number) {
     values.emplace_back(*number);
   }
@@ -120,7 +121,9 @@ Values loosely_typed_values(ValueType type, std::string_view text) {
 }  // namespace
 
 bool is_searchable(const Column& column) {
-  return column.equality != Equality::Unrelated || column.type == ValueType::Boolean || column.type == ValueType::Any;
+  // These two are respelled as they are read, from any number of forms.
+  return column.equality != Equality::Unrelated ||
+         (column.type != ValueType::Time && column.type != ValueType::DateTime);
 }
 
 std::optional<Values> values_spelled(const Column& column, std::string_view spelling) {
@@ -129,7 +132,7 @@ std::optional<Values> values_spelled(const Column& column, std::string_view spel
     std::optional<std::string> bytes = parse_hex(spelling);
     return bytes ? Values{Blob{std::move(*bytes)}} : Values();
   }
-  if (!column.strict) return loosely_typed_values(column.type, spelling);
+  if (!column.strict) return loosely_typed_values(column, spelling);
   if (column.type == ValueType::Integer) {
     const std::optional<int64_t> integer = parse_canonical<int64_t>(spelling, append_integer);
     return integer ? Values{*integer} : Values();

@@ -42,6 +42,8 @@ struct Column {
   std::string_view parameter_type;
   /// Whether the database keeps values of other types out of it.
   bool strict = true;
+  /// A number may be held as text in it, or the reverse, and is not converted to be compared.
+  bool lacks_affinity = false;
   bool nullable = true;
   /// Its type has no natural datatype, so it is read and compared as text.
   bool cast_to_text = false;

@@ -145,7 +145,9 @@ class SqliteConnection final : public Connection {
   Table describe_query(const std::string& query) override {
     // As a subquery it must be one SELECT, but there its columns would be renamed if two had one name.
     prepare("SELECT * FROM " + as_subquery(query));
-    return {.sql = as_subquery(query), .columns = sqlite_columns(prepare(query).get())};
+    Table view{.sql = as_subquery(query), .columns = sqlite_columns(prepare(query).get())};
+    complete_sqlite_view(*this, view);
+    return view;
   }
 
  private:

@@ -122,14 +122,27 @@ std::vector<Column> sqlite_columns(sqlite3_stmt* query) {
                        .sql = sqlite_name(name),
                        .type = declared.type,
                        .equality = std::min(declared.equality, Equality::Loose),
-                       .strict = false});
+                       .strict = false,
+                       .lacks_affinity = declared.type == ValueType::Any});
   }
   return columns;
 }
 
+void complete_sqlite_view(Connection& connection, Table& view) {
+  // A UNION declares the types of one of its parts, and passes on the values of the others as they are.
+  const auto unites = [](const std::vector<std::string>& step) {
+    return step.back().find("UNION") != std::string::npos || step.back() == "RECURSIVE STEP";
+  };
+  if (std::ranges::none_of(connection.ask("EXPLAIN QUERY PLAN SELECT * FROM " + view.sql), unites)) return;
+  for (Column& column : view.columns) {
+    column.lacks_affinity = true;
+    column.equality = Equality::Unrelated;
+  }
+}
+
 void complete_sqlite_table(Connection& connection, sqlite3* database, Table& table) {
   const auto kind = connection.ask("SELECT type, wr FROM pragma_table_list(?)", {table.name}).at(0);
-  if (kind[0] != "table") return;
+  if (kind[0] != "table") return complete_sqlite_view(connection, table);
   read_column_constraints(database, table);
   read_keys(connection, table);
   read_foreign_keys(connection, table);

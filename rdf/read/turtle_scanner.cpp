@@ -238,7 +238,7 @@ std::string_view TurtleScanner::local_name() {
 }
 
 std::string_view TurtleScanner::blank_label() {
-  if (at_[1] != ':' || !(is_digit(at_[2]) || name_start_character(at_ + 2) != 0)) fail_expected("a blank node label");
+  if (at_[1] != ':' || (!is_digit(at_[2]) && name_start_character(at_ + 2) == 0)) fail_expected("a blank node label");
   const char* start = at_ + 2;
   return {start, at_ = skip_name(start)};
 }

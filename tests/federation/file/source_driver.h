@@ -48,7 +48,7 @@ inline federation::Request request_for(const std::string& text) {
 
 /// `cells` are constants as `slot` reads them, row after row.
 inline std::shared_ptr<rdf::Batch> batch_of(std::vector<rdf::Variable> variables, const Rows& cells) {
-  const auto batch = std::make_shared<rdf::Batch>(rdf::Batch::with_variables(std::move(variables)));
+  auto batch = std::make_shared<rdf::Batch>(rdf::Batch::with_variables(std::move(variables)));
   rdf::Arena& arena = batch->new_arena();
   for (size_t i = 0; i < cells.size(); ++i) {
     batch->columns[i % batch->columns.size()].push_back(arena.copy(slot(cells[i]).term()->get()));

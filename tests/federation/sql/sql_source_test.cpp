@@ -113,6 +113,8 @@ TEST_F(SqlSourceTest, AnswersAsSparqlDoes) {
   const std::string plain = map_of("rr:template 'x:{a}'", "rr:column 'b'");
   const std::string pair = map_of("rr:template 'x:{a}-{b}'", "rr:constant :o");
   const std::string graphs = map_of("rr:constant :s; rr:graphMap [rr:column 'a']", "rr:column 'b'");
+  const std::string united =
+      map_of("rr:template 'x:{a}'", "rr:column 'b'", "rr:sqlQuery \"SELECT a, b FROM t UNION ALL SELECT '3', 4\"");
   const std::string in_graphs = "('x:g', 'u'), ('http://www.w3.org/ns/r2rml#defaultGraph', 'v'), (NULL, 'w')";
   const std::vector<Case> cases = {
       {"a TEXT, b TEXT", "('k', 'v'), ('k', 'v'), (NULL, 'w')", plain, "?s x:p ?v", {R"(<x:k> "v")"}},
@@ -138,6 +140,8 @@ TEST_F(SqlSourceTest, AnswersAsSparqlDoes) {
        map_of("rr:column 'a'; rr:termType rr:BlankNode", "rr:template '\\\\{{b}'; rr:language 'en'"),
        "?s x:p ?v",
        {R"(_:m0_k_20l "{v"@en)"}},
+      {"a INT, b TEXT", "(1, 'v')", united, "x:3 x:p ?v", {R"("4")"}},
+      {"a INT, b TEXT", "(1, 'v')", united, "?s x:p \"4\"", {"<x:3>"}},
       {"a TEXT, b TEXT", in_graphs, graphs, "x:s x:p ?v", {R"("v")"}},
       {"a TEXT, b TEXT", in_graphs, graphs, "x:s x:p ?v ?g", {R"(<x:g> "u")"}},
   };
@@ -169,7 +173,7 @@ TEST_F(SqlSourceTest, JoinsAndKeysAgreeWithAPlainScan) {
     std::string sql;
     std::string mapping;
     for (const char* table : {"t", "u"}) {
-      const std::string type = types[random() % (round % 2 == 0 ? 3 : types.size())];
+      const std::string& type = types[random() % (round % 2 == 0 ? 3 : types.size())];
       sql += fmt::format("CREATE TABLE {} (a {}, b {}, c {}{});", table, type, type, any(types), any(keys));
       for (int row = 0; row < 12; ++row)
         sql +=
