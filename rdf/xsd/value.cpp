@@ -1,0 +1,73 @@
+#include "rdf/xsd/value.h"
+
+#include <strings.h>
+
+#include "rdf/xsd/datatypes.h"
+
+namespace weft::rdf::xsd {
+namespace {
+
+bool is_unknown(const Value& value) {
+  return value.term.type() > TermType::LangString && value.as<std::monostate>() != nullptr;
+}
+
+/// No literal of another datatype can have the value of such a term.
+bool equals_only_itself(Term term) { return !term.is_literal() || term.type() == TermType::LangString; }
+
+bool are_comparable_strings(Term a, Term b) {
+  if (a.type() != b.type()) return false;
+  if (a.type() != TermType::LangString) return a.type() == TermType::String;
+  const std::string_view tag = a.language();
+  return tag.size() == b.language().size() && strncasecmp(tag.data(), b.language().data(), tag.size()) == 0;
+}
+
+std::optional<std::partial_ordering> if_ordered(std::partial_ordering order) {
+  return order == std::partial_ordering::unordered ? std::nullopt : std::optional(order);
+}
+
+}  // namespace
+
+Value::Value(Term term) : term(term) {
+  if (term.type() <= TermType::LangString) return;
+  if (term.type() == TermType::Boolean) {
+    if (const auto truth = parse_boolean(term.text())) parsed = *truth;
+  } else if (auto number = Number::of(term)) {
+    parsed = std::move(*number);
+  } else if (const auto moment = DateTime::of(term)) {
+    parsed = *moment;
+  } else if (auto duration = Duration::of(term)) {
+    parsed = std::move(*duration);
+  }
+}
+
+std::optional<bool> equal(const Value& a, const Value& b) {
+  if (!a.term.is_bound() || !b.term.is_bound()) return std::nullopt;
+  if (equals_only_itself(a.term) || equals_only_itself(b.term)) return a.term == b.term;
+  if (is_unknown(a) || is_unknown(b)) return a.term == b.term ? std::optional(true) : std::nullopt;
+  if (a.parsed.index() != b.parsed.index()) return false;
+  if (a.term.type() == TermType::String) return a.term == b.term;
+  if (const auto found = order(a, b)) return std::is_eq(*found);
+  // The W3C tests leave it open whether a day with a zone is the same day without one.
+  if (a.term.type() == TermType::Date && b.term.type() == TermType::Date) return std::nullopt;
+  return false;
+}
+
+std::optional<std::partial_ordering> order(const Value& a, const Value& b) {
+  if (a.parsed.index() != b.parsed.index()) return std::nullopt;
+  if (const auto* number = a.as<Number>()) return *number <=> *b.as<Number>();
+  if (const auto* moment = a.as<DateTime>()) return if_ordered(compare(*moment, *b.as<DateTime>()));
+  if (const auto* truth = a.as<bool>()) return *truth <=> *b.as<bool>();
+  if (const auto* duration = a.as<Duration>()) return if_ordered(compare(*duration, *b.as<Duration>()));
+  if (are_comparable_strings(a.term, b.term)) return a.term.text() <=> b.term.text();
+  return std::nullopt;
+}
+
+std::optional<bool> effective_boolean_value(Term term) {
+  if (term.type() == TermType::Boolean) return parse_boolean(term.text()).value_or(false);
+  if (term.type() == TermType::String || term.type() == TermType::LangString) return !term.text().empty();
+  if (!has_numeric_datatype(term)) return std::nullopt;
+  const auto number = Number::of(term);
+  return number && number->to_boolean();
+}
+
+}  // namespace weft::rdf::xsd
