@@ -5,6 +5,25 @@ weft_library(weft_sparql
   traversal.cpp
   unicode.cpp
   variable_set.cpp
+  eval/accumulator.cpp
+  eval/arithmetic.cpp
+  eval/casts.cpp
+  eval/comparison.cpp
+  eval/date_functions.cpp
+  eval/evaluator.cpp
+  eval/generators.cpp
+  eval/hashes.cpp
+  eval/letter_case.cpp
+  eval/logic.cpp
+  eval/node.cpp
+  eval/ordering.cpp
+  eval/regex.cpp
+  eval/regex_functions.cpp
+  eval/strict.cpp
+  eval/string_functions.cpp
+  eval/term_functions.cpp
+  eval/term_order.cpp
+  eval/xpath_regex.cpp
   syntax/clauses.cpp
   syntax/join_builder.cpp
   syntax/lexer.cpp
@@ -24,4 +43,4 @@ weft_library(weft_sparql
   syntax/write_query.cpp
   syntax/write_variables.cpp
 )
-target_link_libraries(weft_sparql PUBLIC weft_rdf PRIVATE PkgConfig::UTF8PROC)
+target_link_libraries(weft_sparql PUBLIC weft_rdf PRIVATE OpenSSL::Crypto PkgConfig::PCRE2 PkgConfig::UTF8PROC)

@@ -1,0 +1,162 @@
+#include "sparql/evaluator.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <numeric>
+
+#include "sparql/eval/functions.h"
+#include "sparql/traversal.h"
+#include "weft/error.h"
+
+namespace weft::sparql {
+namespace {
+
+using eval::Frame;
+using eval::NodePtr;
+using eval::Nodes;
+using eval::Rows;
+
+/// Few enough that the results of every operator stay in the cache.
+constexpr size_t kChunkRows = 512;
+
+bool is_known(const NamedCall& call) {
+  return call.arguments.size() == 1 && !call.distinct && eval::find_cast(call.iri);
+}
+
+class Compiler {
+ public:
+  Compiler(const Environment& environment, rdf::Arena& constants) : environment_(environment), constants_(constants) {}
+
+  NodePtr compile(const Expr& expr) {
+    if (const auto* name = expr.as<Variable>()) return eval::make_variable(*name);
+    if (const auto* term = expr.as<rdf::OwnedTerm>()) return constant(term->get());
+    if (expr.as<Exists>() != nullptr) throw Error("EXISTS must be planned before its expression is evaluated");
+    Nodes operands;
+    for (const ExprPtr& argument : arguments(expr)) operands.push_back(compile(*argument));
+    NodePtr node = expr.as<Call>() != nullptr ? built_in(expr.as<Call>()->function, operands)
+                                              : cast(*expr.as<NamedCall>(), operands);
+    return expr.deterministic && expr.variables.empty() ? folded(*node) : std::move(node);
+  }
+
+ private:
+  NodePtr constant(rdf::Term term) { return eval::make_constant(constants_.copy(term)); }
+
+  NodePtr folded(const eval::Node& node) {
+    const rdf::Batch one_row{.rows = 1};
+    rdf::Arena arena;
+    Frame frame{one_row, arena, environment_.stop};
+    return constant(node.terms(frame, std::array<uint32_t, 1>{0}).front());
+  }
+
+  NodePtr built_in(Function function, Nodes& operands) {
+    using namespace eval;
+    if (function == Function::Now) return constant(environment_.now.get());
+    for (const auto family :
+         {compile_logic, compile_comparison, compile_arithmetic, compile_generator, compile_string_function,
+          compile_letter_case, compile_regex_function, compile_date_function, compile_hash}) {
+      if (NodePtr node = family(function, operands)) return node;
+    }
+    return compile_term_function(function, operands, environment_);
+  }
+
+  static NodePtr cast(const NamedCall& call, Nodes& operands) {
+    eval::RowFunction function = eval::find_cast(call.iri);
+    if (!function) throw InputError(fmt::format("weft does not know the function <{}>", call.iri));
+    if (!is_known(call)) throw InputError(fmt::format("the cast <{}> takes one argument", call.iri));
+    return eval::make_strict(operands, std::move(function));
+  }
+
+  const Environment& environment_;
+  rdf::Arena& constants_;
+};
+
+void for_each_chunk(Frame& frame, const std::function<void(Rows)>& visit) {
+  std::array<uint32_t, kChunkRows> rows;
+  for (size_t first = 0; first < frame.batch.rows; first += kChunkRows) {
+    frame.check_stop();
+    const auto chunk = std::span(rows).first(std::min(kChunkRows, frame.batch.rows - first));
+    std::iota(chunk.begin(), chunk.end(), first);
+    visit(chunk);
+  }
+}
+
+}  // namespace
+
+Environment Environment::for_query(std::string base) {
+  using namespace std::chrono;
+  const auto now = floor<milliseconds>(system_clock::now());
+  const year_month_day date(floor<days>(now));
+  const hh_mm_ss time(now - floor<days>(now));
+  const std::string text = fmt::format("{}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", int(date.year()),
+                                       unsigned(date.month()), unsigned(date.day()), time.hours().count(),
+                                       time.minutes().count(), time.seconds().count(), time.subseconds().count());
+  return {.base = std::move(base), .now = rdf::OwnedTerm(rdf::Term::view(rdf::TermType::DateTime, text))};
+}
+
+struct Evaluator::Program {
+  std::shared_ptr<rdf::Arena> constants = std::make_shared<rdf::Arena>();
+  NodePtr root;
+  std::stop_token stop;
+};
+
+Evaluator::Evaluator(const ExprPtr& expr, const Environment& environment) {
+  auto program = std::make_unique<Program>();
+  program->root = Compiler(environment, *program->constants).compile(*expr);
+  program->stop = environment.stop;
+  program_ = std::move(program);
+}
+
+Evaluator::Evaluator(Evaluator&&) noexcept = default;
+Evaluator::~Evaluator() = default;
+
+rdf::Column Evaluator::values(rdf::Batch& batch) const {
+  const auto arena = std::make_shared<rdf::Arena>();
+  Frame frame{batch, *arena, program_->stop};
+  rdf::Column column;
+  column.reserve(batch.rows);
+  for_each_chunk(frame, [&](Rows rows) {
+    const rdf::Column part = program_->root->terms(frame, rows);
+    column.insert(column.end(), part.begin(), part.end());
+  });
+  for (const auto& owner : {arena, program_->constants}) {
+    if (owner->bytes() > 0) batch.owners.push_back(owner);
+  }
+  return column;
+}
+
+rdf::Selection Evaluator::select(const rdf::Batch& batch) const {
+  rdf::Arena arena;
+  Frame frame{batch, arena, program_->stop};
+  rdf::Selection selected(batch.rows);
+  size_t count = 0;
+  for_each_chunk(frame, [&](Rows rows) {
+    const eval::Truths truths = program_->root->truths(frame, rows);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      selected[count] = rows[i];
+      count += truths[i] == eval::Truth::True ? 1 : 0;
+    }
+  });
+  selected.resize(count);
+  return selected;
+}
+
+bool needs_solution_number(const ExprPtr& expr) {
+  if (expr->deterministic) return false;
+  const auto* call = expr->as<Call>();
+  if (call != nullptr && call->function == Function::Bnode && !call->arguments.empty()) return true;
+  return std::ranges::any_of(arguments(*expr), needs_solution_number);
+}
+
+std::optional<std::string> unknown_function(const PatternPtr& pattern) {
+  std::optional<std::string> iri;
+  any_expr(pattern, [&](const Expr& expr) {
+    if (const auto* call = expr.as<NamedCall>(); call != nullptr && !is_known(*call)) iri = call->iri;
+    return iri.has_value();
+  });
+  return iri;
+}
+
+}  // namespace weft::sparql
