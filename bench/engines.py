@@ -41,13 +41,14 @@ class OneStore:
 
     def run(self, query: str, output: Path, timeout: float) -> Run:
         headers = {"Accept": "application/sparql-results+xml", "Content-Type": "application/x-www-form-urlencoded"}
+        form = urlencode({"query": query, "timeout": round(timeout * 1000)}).encode()
         start = time.perf_counter()
-        self._connection.request("POST", self._url.path, urlencode({"query": query}).encode(), headers)
+        self._connection.request("POST", self._url.path, form, headers)
         response = self._connection.getresponse()
         body = response.read()
         seconds = time.perf_counter() - start
-        if response.status != 200:
-            raise QueryFailed(body.decode())
+        if response.status != 200 or response.headers["X-SQL-State"]:  # A time-out comes with status 200.
+            raise QueryFailed(response.headers["X-SQL-Message"] or body.decode())
         return Run(seconds, answers.read_xml(body))
 
     def close(self) -> None:

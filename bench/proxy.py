@@ -123,11 +123,11 @@ class Upstream(MessageProtocol):
         if self._client:
             self._client.transport.abort()
             self._relay.finish_request()
-        self._relay.replace(self)
+        self._relay.forget(self)
 
 
 class Relay:
-    """Passes requests from any number of ports to a fixed pool of connections."""
+    """Passes requests from any number of ports to a bounded pool of connections."""
 
     def __init__(self, port: int) -> None:
         self.delay = 0.0
@@ -137,11 +137,8 @@ class Relay:
         self._idle: list[Upstream] = []
         self._waiting: deque[tuple[Client, bytes]] = deque()
         self._unanswered = 0
+        self._connections = 0
         self._connecting: set[asyncio.Task[None]] = set()
-
-    async def connect(self) -> None:
-        _, upstream = await self._loop.create_connection(lambda: Upstream(self), "127.0.0.1", self._port)
-        self.release(upstream)
 
     async def listen(self, graph: str | None, standard_ask: bool) -> int:
         server = await self._loop.create_server(partial(Client, self, graph, standard_ask), "127.0.0.1", 0)
@@ -169,25 +166,34 @@ class Relay:
         else:
             self._idle.append(upstream)
 
-    def replace(self, upstream: Upstream) -> None:
+    def forget(self, upstream: Upstream) -> None:
         if upstream in self._idle:
             self._idle.remove(upstream)
-        task = self._loop.create_task(self.connect())
-        self._connecting.add(task)  # The loop holds its tasks weakly.
-        task.add_done_callback(self._connecting.discard)
+        self._connections -= 1
+        self._grow_pool()
 
     def _forward(self, client: Client, request: bytes) -> None:
         if self._idle:
             self._idle.pop().send(client, request)
         else:
             self._waiting.append((client, request))
+            self._grow_pool()
+
+    def _grow_pool(self) -> None:
+        if self._waiting and self._connections < UPSTREAM_CONNECTIONS:
+            self._connections += 1
+            task = self._loop.create_task(self._connect())
+            self._connecting.add(task)  # The loop holds its tasks weakly.
+            task.add_done_callback(self._connecting.discard)
+
+    async def _connect(self) -> None:
+        _, upstream = await self._loop.create_connection(lambda: Upstream(self), "127.0.0.1", self._port)
+        self.release(upstream)
 
 
 async def serve(arguments: Sequence[str]) -> None:
     """Obeys the commands of `Proxy` until stdin ends."""
     relay = Relay(int(arguments[0]))
-    for _ in range(UPSTREAM_CONNECTIONS):
-        await relay.connect()
     while line := await asyncio.to_thread(sys.stdin.readline):
         reply: object = None
         match json.loads(line):

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any, Self
 
 ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = Path(os.environ.get("WEFT_BIN", ROOT / "build/bin")).resolve()
 # Only keeps a hung program from hanging the test run.
 PATIENCE_SECONDS = 120
 
 
 def program(name: str) -> Path:
-    path = Path(os.environ.get("WEFT_BIN", ROOT / "build/bin")).resolve() / name
+    path = PROGRAMS / name
     if not path.exists():
         raise FileNotFoundError(f"{path} is missing: build it, or set WEFT_BIN to the folder that holds it")
     return path
