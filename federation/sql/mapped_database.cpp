@@ -153,6 +153,8 @@ class Binder {
     if (map.kind == TermKind::Literal && map.language.empty() && map.datatype.empty()) {
       form.datatype = natural_datatype(map.is_template ? ValueType::Text : form.columns[0]->type);
     }
+    form.checks_literal =
+        !map.datatype.empty() && (map.is_template || map.datatype != natural_datatype(form.columns[0]->type));
     form.iri_safe = map.kind == TermKind::Iri && map.is_template;
     if (map.kind == TermKind::Iri) settle_base(form);
     if (form.is_constant()) form.constant = fixed_term(form);

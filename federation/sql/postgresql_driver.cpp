@@ -11,6 +11,7 @@
 #include "federation/sql/postgresql_schema.h"
 #include "federation/sql/postgresql_url.h"
 #include "federation/sql/spelling.h"
+#include "rdf/xsd/floating.h"
 #include "sparql/algebra.h"
 
 namespace weft::federation::sql {
@@ -57,7 +58,7 @@ template <class Float>
 void append_float(std::string& out, std::string_view text) {
   Float number = 0;
   std::from_chars(text.data(), text.data() + text.size(), number);
-  append_double(out, number);
+  rdf::xsd::append_canonical(out, number);
 }
 
 void append_value(std::string& out, std::string_view text, ValueType type) {

@@ -5,6 +5,7 @@
 
 #include "federation/sql/spelling.h"
 #include "rdf/read/turtle_characters.h"
+#include "rdf/xsd/floating.h"
 
 namespace weft::federation::sql {
 namespace {
@@ -82,8 +83,8 @@ bool is_canonical(ValueType type, std::string_view text) {
   switch (type) {
     case ValueType::Uuid: return is_uuid(text);
     case ValueType::Decimal: return is_canonical_decimal(text);
-    case ValueType::Real: return parse_canonical<float>(text, append_double).has_value();
-    case ValueType::Double: return parse_canonical<double>(text, append_double).has_value();
+    case ValueType::Real: return parse_canonical<float>(text, rdf::xsd::append_canonical).has_value();
+    case ValueType::Double: return parse_canonical<double>(text, rdf::xsd::append_canonical).has_value();
     case ValueType::Boolean: return text == "true" || text == "false";
     case ValueType::Date: return is_date(text);
     case ValueType::Time: return is_time(text) || text == "24:00:00";

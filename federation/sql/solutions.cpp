@@ -6,6 +6,7 @@
 
 #include "federation/sql/spelling.h"
 #include "rdf/iri.h"
+#include "rdf/xsd/value.h"
 
 namespace weft::federation::sql {
 namespace {
@@ -31,6 +32,7 @@ class TermBuilder {
     const std::string_view text = spell(row);
     if (form_.kind == TermKind::Iri) return form_.checks_iri ? checked_iri(text) : arena_.iri(text);
     if (form_.kind == TermKind::Blank) return arena_.blank(form_.blank_scope, text);
+    if (form_.checks_literal) return checked_literal(text);
     if (type_ != rdf::TermType::OtherLiteral) return arena_.literal(text, type_);
     if (!form_.language.empty()) return arena_.lang_string(text, form_.language);
     return arena_.literal(text,
@@ -60,6 +62,15 @@ class TermBuilder {
     if (rdf::is_absolute_iri(text)) return arena_.iri(text);
     if (form_.base.empty()) fail(text, "is a relative IRI; give the source a 'base'");
     return arena_.iri(absolute_.assign(form_.base).append(text));
+  }
+
+  rdf::Term checked_literal(std::string_view text) {
+    const rdf::Term literal = arena_.literal(text, form_.datatype);
+    if (rdf::xsd::Value(literal).as<std::monostate>() == nullptr) return literal;
+    const bool is_known = type_ == rdf::TermType::Boolean || rdf::xsd::has_numeric_datatype(literal) ||
+                          rdf::xsd::DateTime::type_of(form_.datatype);
+    if (is_known) fail(text, fmt::format("is no <{}>; mend the row, or convert it in an rr:sqlQuery", form_.datatype));
+    return literal;
   }
 
   [[noreturn]] void fail(std::string_view text, std::string_view cause) const {

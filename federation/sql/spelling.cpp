@@ -4,7 +4,6 @@
 
 #include <array>
 #include <charconv>
-#include <cmath>
 
 namespace weft::federation::sql {
 namespace {
@@ -12,22 +11,6 @@ namespace {
 constexpr std::string_view kHexDigits = "0123456789ABCDEF";
 constexpr std::string_view kDigits = "0123456789";
 constexpr std::string_view kBeforeChrist = " BC";
-
-template <class Float>
-void append_scientific(std::string& out, Float value) {
-  if (!std::isfinite(value)) {
-    out += std::isnan(value) ? "NaN" : value > 0 ? "INF" : "-INF";
-    return;
-  }
-  std::array<char, 32> buffer{};
-  const std::string_view text(buffer.data(),
-                              std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::scientific).ptr);
-  const size_t e = text.find('e');
-  out.append(text.substr(0, e)).append(text.find('.') == std::string_view::npos ? ".0E" : "E");
-  int exponent = 0;
-  std::from_chars(text.data() + e + (text[e + 1] == '+' ? 2 : 1), text.data() + text.size(), exponent);
-  append_integer(out, exponent);
-}
 
 /// XSD 1.1 has a year 0, which is 1 BC.
 void append_date_before_christ(std::string& out, std::string_view date) {
@@ -95,9 +78,6 @@ void append_decimal(std::string& out, double value) {
   std::array<char, 400> buffer;  // The smallest double has 324 places.
   out.append(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::fixed).ptr);
 }
-
-void append_double(std::string& out, double value) { append_scientific(out, value); }
-void append_double(std::string& out, float value) { append_scientific(out, value); }
 
 void append_hex(std::string& out, std::string_view bytes) {
   for (const unsigned char byte : bytes) (out += kHexDigits[byte >> 4]) += kHexDigits[byte & 15];

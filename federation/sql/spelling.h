@@ -16,8 +16,6 @@ void append_integer(std::string& out, int64_t value);
 /// From digits with an optional sign and fraction.
 void append_decimal(std::string& out, std::string_view digits);
 void append_decimal(std::string& out, double value);
-void append_double(std::string& out, double value);
-void append_double(std::string& out, float value);
 void append_hex(std::string& out, std::string_view bytes);
 /// These take ISO 8601 as SQL writes it, and append any other text unchanged.
 void append_date(std::string& out, std::string_view text);

@@ -7,6 +7,7 @@
 #include "federation/sql/spelling.h"
 #include "federation/sql/sqlite_schema.h"
 #include "rdf/read/turtle_characters.h"
+#include "rdf/xsd/floating.h"
 #include "sparql/algebra.h"
 
 namespace weft::federation::sql {
@@ -51,7 +52,7 @@ ValueType append_value(std::string& out, sqlite3_value* value, const Column& col
   }
   if (storage == SQLITE_FLOAT) {
     if (column.type == ValueType::Double || column.type == ValueType::Any) {
-      append_double(out, sqlite3_value_double(value));
+      rdf::xsd::append_canonical(out, sqlite3_value_double(value));
     } else {
       append_decimal(out, sqlite3_value_double(value));
     }

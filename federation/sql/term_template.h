@@ -19,6 +19,8 @@ struct TermTemplate {
   std::string blank_scope;
   /// Both are empty for a literal that takes the natural datatype of each value.
   std::string language, datatype;
+  /// Whether the mapping chose a datatype that a value may not fit.
+  bool checks_literal = false;
 
   bool is_constant() const { return columns.empty(); }
 };

@@ -301,6 +301,16 @@ TEST_F(SqlSourceTest, NamesTheSourceThatFails) {
   EXPECT_FALSE(exists(folder.path() / "absent.db"));
 }
 
+TEST_F(SqlSourceTest, RefusesAValueThatDoesNotFitItsDatatype) {
+  const auto source =
+      open("CREATE TABLE t(a TEXT); INSERT INTO t VALUES ('01')",
+           map_of("rr:constant :s", "rr:column 'a'; rr:datatype <http://www.w3.org/2001/XMLSchema#int>"));
+  EXPECT_EQ(driver.fetch(*source, "x:s x:p ?v"), Rows{typed("01", "int")});
+  execute("INSERT INTO t VALUES ('one')");
+  EXPECT_NE(error_of<SourceError>([&] { driver.fetch(*source, "x:s x:p ?v"); }).find("\"one\" is no <"),
+            std::string::npos);
+}
+
 TEST_F(SqlSourceTest, ShowsNoPassword) {
   EXPECT_EQ(make_sql_source({.url = "postgres://me:secret@127.0.0.1:9/db?password=secret"})->address(),
             "postgresql://me@127.0.0.1:9/db");
