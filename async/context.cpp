@@ -48,7 +48,14 @@ Detached run_detached(Runtime& runtime, Task<> task, std::function<void(std::exc
 /// The state that the lanes of one `for_each` share.
 class Lanes {
  public:
-  Lanes(const Context& parent, size_t count, const IndexedTask& body) : scope_(parent), count_(count), body_(body) {}
+  Lanes(StopScope& scope, size_t count, const IndexedTask& body) : scope_(scope), count_(count), body_(body) {}
+
+  Task<> run(size_t at_once) {
+    for (size_t lane = 1; lane < std::min(count_, at_once); ++lane) start_another();
+    co_await run_one();
+    Lanes& others = *this;
+    co_await others;
+  }
 
   Task<> run_one() {
     try {
@@ -79,7 +86,7 @@ class Lanes {
   }
 
  private:
-  StopScope scope_;
+  StopScope& scope_;
   size_t count_;
   const IndexedTask& body_;
   std::atomic<size_t> next_ = 0;
@@ -92,14 +99,15 @@ class Lanes {
 }  // namespace
 
 Task<> for_each(Context context, size_t count, size_t at_once, IndexedTask body) {
-  Lanes lanes(context, count, body);
-  for (size_t lane = 1; lane < std::min(count, at_once); ++lane) lanes.start_another();
-  co_await lanes.run_one();
-  co_await lanes;
+  StopScope scope(context);
+  Lanes lanes(scope, count, body);
+  co_await lanes.run(at_once);
 }
 
-Task<> both(Context context, ContextTask first, ContextTask second) {
-  co_await for_each(context, 2, 2, [&](size_t index, Context lane) { return (index == 0 ? first : second)(lane); });
+Task<> both(StopScope& scope, ContextTask first, ContextTask second) {
+  const IndexedTask body = [&](size_t index, Context lane) { return (index == 0 ? first : second)(std::move(lane)); };
+  Lanes lanes(scope, 2, body);
+  co_await lanes.run(2);
 }
 
 Task<> blocking(Context context, Job job) {

@@ -48,8 +48,8 @@ using ContextTask = std::function<Task<>(Context context)>;
 /// The first failure stops the others and is rethrown.
 Task<> for_each(Context context, size_t count, size_t at_once, IndexedTask body);
 
-/// Runs two tasks at once, as `for_each` does.
-Task<> both(Context context, ContextTask first, ContextTask second);
+/// Runs two tasks at once in `scope`. The first failure stops the scope and is rethrown.
+Task<> both(StopScope& scope, ContextTask first, ContextTask second);
 
 /// Runs `job` on the pool for blocking calls, then continues on a worker. To be interruptible, `job` registers a
 /// `std::stop_callback` of its own.

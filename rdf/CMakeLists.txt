@@ -1,6 +1,7 @@
 weft_library(weft_rdf
   arena.cpp
   batch.cpp
+  delivered_rows.cpp
   escape.cpp
   row_set.cpp
   term.cpp

@@ -1,6 +1,7 @@
 #include "rdf/batch.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "weft/error.h"
 
@@ -70,6 +71,10 @@ void Batch::keep_alive(const Batch& other) {
   }
 }
 
+void Batch::share_owners() {
+  if (owners.size() > 1) owners = {std::make_shared<decltype(owners)>(std::move(owners))};
+}
+
 Batch Batch::take(std::span<const uint32_t> selection) const {
   Batch taken{.rows = selection.size(), .variables = variables, .owners = owners};
   taken.columns.reserve(columns.size());
@@ -133,6 +138,26 @@ size_t Batch::bytes() const {
     for (const Term term : column) total += term.text().size();
   }
   return total;
+}
+
+bool has_blank_node(const Batch& batch) {
+  return std::ranges::any_of(batch.columns,
+                             [](const Column& column) { return std::ranges::any_of(column, &Term::is_blank); });
+}
+
+Batch detached(Batch batch) {
+  const auto until_copied = std::exchange(batch.owners, {});
+  Arena& arena = batch.new_arena();
+  for (Column& column : batch.columns) {
+    for (Term& term : column) term = arena.copy(term);
+  }
+  return batch;
+}
+
+Column integer_column(std::span<const uint32_t> numbers) {
+  Column column(numbers.size());
+  std::ranges::transform(numbers, column.begin(), Term::integer);
+  return column;
 }
 
 Columns::Columns(const Batch& batch, std::span<const Variable> variables) {

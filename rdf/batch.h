@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <memory>
 #include <span>
 #include <string>
@@ -44,6 +45,8 @@ struct Batch {
   /// A new arena that lives as long as this batch and all that is made from it.
   Arena& new_arena();
   void keep_alive(const Batch& other);
+  /// Gathers the owners into one, which makes cutting a large batch into many small ones cheap.
+  void share_owners();
 
   /// The given rows, in the given order.
   Batch take(std::span<const uint32_t> selection) const;
@@ -58,6 +61,22 @@ struct Batch {
   size_t bytes() const;
 };
 
+bool has_blank_node(const Batch& batch);
+/// The same rows with their text copied, so that they keep nothing else alive.
+Batch detached(Batch batch);
+Column integer_column(std::span<const uint32_t> numbers);
+
+/// The numbers below `rows` that pass the test.
+template <class Test>
+Selection rows_where(size_t rows, const Test& test) {
+  Selection selection;
+  selection.reserve(rows);
+  for (uint32_t row = 0; row < rows; ++row) {
+    if (test(row)) selection.push_back(row);
+  }
+  return selection;
+}
+
 /// Some variables of a batch, in a fixed order. Those that it lacks read as unbound. The batch must outlive this.
 class Columns {
  public:
@@ -65,6 +84,18 @@ class Columns {
 
   size_t size() const { return columns_.size(); }
   Term at(size_t row, size_t column) const { return columns_[column] != nullptr ? columns_[column][row] : Term(); }
+
+  uint32_t hash(size_t row) const {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < size(); ++i) hash = (std::rotl(hash, 26) ^ at(row, i).hash()) * 0xD6E8FEB86659FD93ULL;
+    return static_cast<uint32_t>(hash >> 32);
+  }
+  bool equals(size_t row, const Columns& other, size_t other_row) const {
+    for (size_t i = 0; i < size(); ++i) {
+      if (!(at(row, i) == other.at(other_row, i))) return false;
+    }
+    return true;
+  }
 
  private:
   std::vector<const Term*> columns_;

@@ -13,11 +13,7 @@ RowSet::RowSet(std::vector<Variable> variables)
 std::vector<uint32_t> RowSet::hash_and_prefetch(const Columns& columns, size_t rows) const {
   std::vector<uint32_t> hashes(rows);
   for (size_t row = 0; row < rows; ++row) {
-    uint64_t hash = 0;
-    for (size_t column = 0; column < columns.size(); ++column) {
-      hash = (std::rotl(hash, 26) ^ columns.at(row, column).hash()) * 0xD6E8FEB86659FD93ULL;
-    }
-    hashes[row] = static_cast<uint32_t>(hash >> 32);
+    hashes[row] = columns.hash(row);
     __builtin_prefetch(&slots_[hashes[row] & (slots_.size() - 1)]);
   }
   return hashes;
@@ -85,15 +81,17 @@ std::vector<uint32_t> RowSet::find(const Batch& batch) const {
 
 Selection RowSet::select_present(const Batch& batch) const {
   const std::vector<uint32_t> numbers = find(batch);
-  Selection present;
-  for (uint32_t row = 0; row < numbers.size(); ++row) {
-    if (numbers[row] != kAbsent) present.push_back(row);
-  }
-  return present;
+  return rows_where(batch.rows, [&](uint32_t row) { return numbers[row] != kAbsent; });
 }
 
 size_t RowSet::bytes() const {
   return arena_->bytes() + slots_.size() * sizeof(Slot) + size() * rows_.columns.size() * sizeof(Term);
+}
+
+Batch distinct_rows(const Batch& batch, std::vector<Variable> variables) {
+  RowSet rows(std::move(variables));
+  rows.insert(batch);
+  return rows.rows();
 }
 
 }  // namespace weft::rdf

@@ -47,4 +47,6 @@ class RowSet {
   std::vector<Slot> slots_;
 };
 
+Batch distinct_rows(const Batch& batch, std::vector<Variable> variables);
+
 }  // namespace weft::rdf

@@ -2,6 +2,7 @@ weft_library(weft_sparql
   algebra.cpp
   expression.cpp
   s_expression.cpp
+  repeatable.cpp
   traversal.cpp
   unicode.cpp
   variable_set.cpp

@@ -17,6 +17,12 @@ class InputError : public Error {
   using Error::Error;
 };
 
+/// A query names a SERVICE that `allow_services` does not list.
+class ServiceRefused : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// A source could not give its part of the answer.
 class SourceError : public Error {
  public:

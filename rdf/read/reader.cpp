@@ -23,6 +23,8 @@ constexpr std::array<std::pair<std::string_view, Syntax>, 7> kExtensions = {{
     {".xml", Syntax::RdfXml},
 }};
 
+}  // namespace
+
 std::string file_url(const std::filesystem::path& file) {
   constexpr std::string_view kKept = "/-._~!$&'()*+,;=:@";
   std::string url = "file://";
@@ -33,8 +35,6 @@ std::string file_url(const std::filesystem::path& file) {
   }
   return url;
 }
-
-}  // namespace
 
 std::optional<Syntax> known_syntax_of(const std::filesystem::path& file) {
   std::string name = file.filename();

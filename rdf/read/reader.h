@@ -34,6 +34,8 @@ struct ReadOptions {
   std::stop_token stop;
 };
 
+std::string file_url(const std::filesystem::path& file);
+
 /// The syntax that the extension names, in any case and before any ".gz".
 std::optional<Syntax> known_syntax_of(const std::filesystem::path& file);
 /// The same, but throws InputError for an unknown one.
