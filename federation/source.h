@@ -35,7 +35,7 @@ struct Caller {
   const Settings* settings = nullptr;
   Traffic* traffic = nullptr;
   /// Where counting is dear, a probe stops here.
-  size_t count_limit = 10'000;
+  size_t count_limit = 250'000;
 
   Caller in(async::Context other) const { return {std::move(other), settings, traffic, count_limit}; }
 };

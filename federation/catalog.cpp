@@ -1,0 +1,232 @@
+#include "federation/catalog.h"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+#include "federation/http/url.h"
+#include "federation/quantities.h"
+#include "federation/source_kinds.h"
+#include "federation/suggestion.h"
+#include "weft/error.h"
+
+namespace weft::federation {
+namespace {
+
+using Names = std::vector<std::string_view>;
+
+std::string with_environment(std::string_view text) {
+  std::string result;
+  for (size_t open = text.find("${"); open != std::string_view::npos; open = text.find("${")) {
+    const size_t close = text.find('}', open);
+    if (close == std::string_view::npos) throw InputError("a '${' has no closing '}'");
+    const std::string name(text.substr(open + 2, close - open - 2));
+    const char* value = std::getenv(name.c_str());
+    if (value == nullptr) throw InputError(fmt::format("the environment variable {} is not set", name));
+    result.append(text.substr(0, open)).append(value);
+    text.remove_prefix(close + 1);
+  }
+  return result.append(text);
+}
+
+std::string text_of(const toml::node& node) {
+  if (const auto* text = node.as_string()) return with_environment(text->get());
+  if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
+  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+  throw InputError("expected text in quotes, or a number");
+}
+
+std::vector<std::string> texts_of(const toml::node& node) {
+  if (!node.is_array()) return {text_of(node)};
+  std::vector<std::string> texts;
+  for (const toml::node& item : *node.as_array()) texts.push_back(text_of(item));
+  return texts;
+}
+
+bool flag_of(const toml::node& node) {
+  if (!node.is_boolean()) throw InputError("expected true or false, without quotes");
+  return node.as_boolean()->get();
+}
+
+const toml::table& table_of(const toml::node& node) {
+  if (!node.is_table()) throw InputError("expected a table, such as [sources.NAME] or { key = \"value\" }");
+  return *node.as_table();
+}
+
+std::map<std::string, std::string> text_map_of(const toml::node& node) {
+  std::map<std::string, std::string> texts;
+  for (const auto& [key, value] : table_of(node)) texts.emplace(key.str(), text_of(value));
+  return texts;
+}
+
+std::chrono::milliseconds tolerated_age(const std::string& changes) {
+  if (changes == "always") return {};
+  return changes == "never" ? std::chrono::milliseconds::max() : parse_duration(changes);
+}
+
+using Node = const toml::node&;
+
+struct SourceKey {
+  std::string_view name;
+  void (*read)(SourceConfig&, Node);
+};
+
+constexpr std::array kSourceKeys = {
+    SourceKey{"type", [](SourceConfig& s, Node n) { s.type = text_of(n); }},
+    SourceKey{"url", [](SourceConfig& s, Node n) { s.url = text_of(n); }},
+    SourceKey{"user", [](SourceConfig& s, Node n) { s.user = text_of(n); }},
+    SourceKey{"password", [](SourceConfig& s, Node n) { s.password = text_of(n); }},
+    SourceKey{"headers", [](SourceConfig& s, Node n) { s.headers = text_map_of(n); }},
+    SourceKey{"ca_file", [](SourceConfig& s, Node n) { s.ca_file = s.directory / text_of(n); }},
+    SourceKey{"client_certificate", [](SourceConfig& s, Node n) { s.client_certificate = s.directory / text_of(n); }},
+    SourceKey{"client_key", [](SourceConfig& s, Node n) { s.client_key = s.directory / text_of(n); }},
+    SourceKey{"proxy", [](SourceConfig& s, Node n) { s.proxy = text_of(n); }},
+    SourceKey{"engine", [](SourceConfig& s, Node n) { s.engine = text_of(n); }},
+    SourceKey{"max_rows", [](SourceConfig& s, Node n) { s.max_rows = parse_count(text_of(n), 1); }},
+    SourceKey{"parallel_requests", [](SourceConfig& s, Node n) { s.parallel_requests = parse_count(text_of(n)); }},
+    SourceKey{"requests_per_second",
+              [](SourceConfig& s, Node n) {
+                s.requests_per_second = n.value<double>();
+                if (!(s.requests_per_second >= 1e-3)) throw InputError("expected a number above 0, without quotes");
+              }},
+    SourceKey{"mapping", [](SourceConfig& s, Node n) { s.mapping = s.directory / text_of(n); }},
+    SourceKey{"base", [](SourceConfig& s, Node n) { s.base = text_of(n); }},
+    SourceKey{"paths",
+              [](SourceConfig& s, Node n) {
+                for (const std::string& path : texts_of(n)) s.paths.push_back(s.directory / path);
+              }},
+    SourceKey{"graph", [](SourceConfig& s, Node n) { s.graph = text_of(n); }},
+    SourceKey{"union_default_graph", [](SourceConfig& s, Node n) { s.union_default_graph = flag_of(n); }},
+    SourceKey{"service_only", [](SourceConfig& s, Node n) { s.service_only = flag_of(n); }},
+    SourceKey{"aliases", [](SourceConfig& s, Node n) { s.aliases = texts_of(n); }},
+    SourceKey{"changes", [](SourceConfig& s, Node n) { s.tolerated_age = tolerated_age(text_of(n)); }},
+};
+
+class CatalogReader {
+ public:
+  explicit CatalogReader(const std::filesystem::path& file) : file_(file) {}
+
+  Catalog read(const toml::table& document) {
+    try {
+      read_entries(document, [this](std::string_view key, Node node) { read_section(key, node); });
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", place(), error.what()));
+    }
+    return std::move(catalog_);
+  }
+
+ private:
+  std::string place() const { return fmt::format("{}:{}", file_.string(), line_); }
+
+  /// In the order of the file, keeping track of the line.
+  void read_entries(Node table, const std::function<void(std::string_view, Node)>& read) {
+    std::vector<std::pair<const toml::key*, const toml::node*>> entries;
+    for (const auto& [key, value] : table_of(table)) entries.emplace_back(&key, &value);
+    std::ranges::stable_sort(entries, {}, [](const auto& entry) { return entry.first->source().begin.line; });
+    for (const auto& [key, value] : entries) {
+      line_ = key->source().begin.line;
+      read(key->str(), *value);
+    }
+  }
+
+  void read_section(std::string_view name, Node section) {
+    if (name == "sources") {
+      read_entries(section, [this](std::string_view source, Node keys) { read_source(source, keys); });
+    } else if (name == "settings") {
+      read_entries(section, [this](std::string_view key, Node value) {
+        std::string joined;
+        for (const std::string& item : texts_of(value)) joined.append(joined.empty() ? "" : ",").append(item);
+        catalog_.settings.set(key, joined);
+      });
+    } else if (name == "prefixes") {
+      catalog_.prefixes = text_map_of(section);
+    } else {
+      throw InputError(unknown_name("section", name, Names{"sources", "settings", "prefixes"}));
+    }
+  }
+
+  void read_source(std::string_view name, Node keys) {
+    SourceConfig source{.name = std::string(name), .declared_at = place(), .directory = file_.parent_path()};
+    const toml::node* type = table_of(keys).get("type");
+    const size_t first_line = line_;
+    if (type != nullptr) line_ = type->source().begin.line;
+    const SourceKind* kind = type != nullptr ? &source_kind(text_of(*type)) : nullptr;
+    Names allowed = {"type", "changes", "service_only", "union_default_graph", "aliases"};
+    for (const SourceKind& other : source_kinds()) {
+      if (kind == nullptr || kind == &other) allowed.insert(allowed.end(), other.keys.begin(), other.keys.end());
+    }
+    read_entries(keys, [&](std::string_view key, Node value) {
+      if (std::ranges::find(allowed, key) == allowed.end()) throw InputError(unknown_name("key", key, allowed));
+      try {
+        std::ranges::find(kSourceKeys, key, &SourceKey::name)->read(source, value);
+      } catch (const InputError& error) {
+        throw InputError(fmt::format("key '{}': {}", key, error.what()));
+      }
+    });
+    line_ = first_line;
+    if (kind == nullptr) throw InputError(fmt::format("source '{}' needs a type, such as type = \"sparql\"", name));
+    if (!table_of(keys).contains(kind->keys.front())) {
+      throw InputError(fmt::format("source '{}' needs the key '{}'", name, kind->keys.front()));
+    }
+    catalog_.sources.push_back(std::move(source));
+  }
+
+  const std::filesystem::path& file_;
+  size_t line_ = 1;
+  Catalog catalog_;
+};
+
+}  // namespace
+
+Catalog parse_catalog(std::string_view text, const std::filesystem::path& file) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw InputError(fmt::format("{}:1: the catalog is UTF-16; save it as UTF-8", file.string()));
+  }
+  try {
+    return CatalogReader(file).read(toml::parse(text));
+  } catch (const toml::parse_error& error) {
+    // What the parser saw may be part of a password.
+    const std::string_view cause = error.description().substr(0, error.description().find(", saw "));
+    throw InputError(
+        fmt::format("{}:{}:{}: {}", file.string(), error.source().begin.line, error.source().begin.column, cause));
+  }
+}
+
+Catalog read_catalog(const std::filesystem::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  std::ostringstream text;
+  if (stream.peek() != EOF) text << stream.rdbuf();
+  if (!stream.is_open() || stream.bad()) {
+    throw InputError(fmt::format("cannot read the catalog {}: {}", file.string(), std::strerror(errno)));
+  }
+  return parse_catalog(text.view(), file);
+}
+
+void Catalog::add_location(const std::string& location) {
+  SourceConfig source{.declared_at = "-s"};
+  if (const std::optional<Url> url = Url::parse(location)) {
+    source.type = "sparql";
+    source.url = location;
+    source.name = url->origin.substr(url->origin.find("://") + 3);
+  } else if (location.starts_with("sqlite:") || location.find("://") != std::string::npos) {
+    source.type = "sql";
+    source.url = location;
+    source.name = location.substr(0, location.find(':'));
+  } else {
+    source.type = "file";
+    source.paths = {location};
+    const std::string file_name = std::filesystem::path(location).filename();
+    source.name = file_name.substr(0, file_name.find('.', 1));
+  }
+  const std::string stem = source.name;
+  for (int n = 2; std::ranges::count(sources, source.name, &SourceConfig::name) > 0; ++n) {
+    source.name = fmt::format("{}-{}", stem, n);
+  }
+  sources.push_back(std::move(source));
+}
+
+}  // namespace weft::federation

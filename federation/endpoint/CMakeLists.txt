@@ -1,0 +1,14 @@
+target_sources(weft_federation PRIVATE
+  blank_node_split.cpp
+  endpoint.cpp
+  endpoint_source.cpp
+  exact_doubles.cpp
+  paging.cpp
+  probe.cpp
+  profile.cpp
+  pushdown.cpp
+  request_form.cpp
+  select.cpp
+  shared_request.cpp
+  whole_answer.cpp
+)

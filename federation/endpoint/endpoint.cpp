@@ -1,0 +1,233 @@
+#include "federation/endpoint/endpoint.h"
+
+#include <fmt/core.h>
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "federation/secrets.h"
+#include "rdf/results/reader.h"
+
+namespace weft::federation {
+namespace {
+
+using async::Task;
+using Kind = Fault::Kind;
+
+constexpr int kMostRedirects = 5;
+constexpr size_t kQuotedBytes = 300;
+constexpr size_t kParsedBytes = size_t{64} << 10;
+
+Fault fault_of(const HttpFailure& failure, const Settings& settings) {
+  switch (failure.kind()) {
+    case HttpFailure::Kind::Unreachable:
+      return {Kind::Passing, fmt::format("cannot be reached: {}; check its url, and that it is up", failure.what())};
+    case HttpFailure::Kind::Untrusted:
+      return {Kind::Lasting, fmt::format("gave no trusted TLS connection: {}; if a private authority signed its "
+                                         "certificate, name that in 'ca_file'",
+                                         failure.what())};
+    case HttpFailure::Kind::Broken:
+      return {Kind::Passing, fmt::format("broke off its reply: {}; try again, or see its log", failure.what())};
+    case HttpFailure::Kind::Silent:
+      return {Kind::TimedOut, fmt::format("sent nothing for {:g} s; check that it is up, or raise 'request_timeout'",
+                                          std::chrono::duration<double>(settings.request_timeout).count())};
+    case HttpFailure::Kind::TooLarge:
+      return {Kind::Lasting, fmt::format("sent more than {} MB in one reply; narrow the query, or raise 'reply_limit'",
+                                         settings.reply_limit >> 20)};
+    case HttpFailure::Kind::NoRoom: break;
+  }
+  return {Kind::Lasting, fmt::format("sends faster than the answer is read, and {}", failure.what())};
+}
+
+Fault fault_of_status(long status, const std::string& body) {
+  const auto says = [&](std::string_view text) { return body.find(text) != std::string::npos; };
+  const auto fault = [&](Kind kind, std::string_view remedy) {
+    const std::string_view first_line = std::string_view(body).substr(0, std::min(body.find('\n'), kQuotedBytes));
+    const bool is_readable = !first_line.empty() && !first_line.starts_with('<');
+    return Fault(kind, fmt::format("answered with status {}{}; {}", status,
+                                   is_readable ? fmt::format(" ({})", first_line) : "", remedy));
+  };
+  if (status == 401 || status == 403) return fault(Kind::Lasting, "check its 'user' and 'password', or its 'headers'");
+  if (status == 404) return fault(Kind::Lasting, "check its url");
+  if (status == 413 || status == 414 || status == 431 || says("Too many arguments") || says("SQ200")) {
+    return fault(Kind::TooLarge, "the request is too large for it, so shorten the query");
+  }
+  if (status == 408 || status == 504 || says("TimeoutException") || says("timed out")) {
+    return fault(Kind::TimedOut, "it gave up on the query, so narrow the query or raise the endpoint's time limit");
+  }
+  if (status == 429 || status == 503) {
+    return fault(Kind::Throttled, "it is busy, so try later, or lower its 'requests_per_second'");
+  }
+  if (status >= 500) return fault(Kind::Passing, "see its log");
+  return fault(Kind::Lasting, "`weft explain` shows the request that it refused");
+}
+
+void spell_booleans(rdf::Batch& batch) {
+  for (rdf::Column& column : batch.columns) {
+    for (rdf::Term& term : column) {
+      if (term.type() != rdf::TermType::Boolean) continue;
+      if (term.text() == "1" || term.text() == "0") term = rdf::Term::boolean(term.text() == "1");
+    }
+  }
+}
+
+}  // namespace
+
+Endpoint::Endpoint(const Source& source, Url url, HttpClient& client, RedirectPolicy may_follow,
+                   size_t parallel_requests)
+    : source_(source),
+      url_(std::move(url)),
+      client_(client),
+      may_follow_(std::move(may_follow)),
+      parallel_requests_(parallel_requests),
+      throttle_(std::make_shared<Throttle>(std::max<size_t>(parallel_requests, 1),
+                                           source.config().requests_per_second.value_or(0))),
+      profile_(profile_named(source.config().engine)) {}
+
+const Profile& Endpoint::profile() const { return profile_ != nullptr ? *profile_ : generic_profile(); }
+
+void Endpoint::identify(const Profile& profile) {
+  const Profile* unknown = nullptr;
+  profile_.compare_exchange_strong(unknown, &profile);
+}
+
+void Endpoint::limit_block_keys(size_t keys) { block_keys_ = std::clamp<size_t>(keys, 1, block_keys_); }
+
+bool Endpoint::has_sent_more_than(uint64_t rows) {
+  if (rows < longest_reply_) return true;
+  longest_reply_ = rows;
+  return false;
+}
+
+Task<Endpoint::End> Endpoint::attempt(const Select& select, Format format, Sink& sink, Caller caller) {
+  const SelectText text = to_text(select);
+  try {
+    Opened opened = co_await open(text.query, format, caller);
+    if (const Profile* engine = profile_of_server(opened.head.field("server"))) identify(*engine);
+    if (opened.head.status != 200) co_await refuse(opened, caller);
+    if (opened.head.field("x-sql-state") == "S1TAT") {
+      throw Fault(Kind::TimedOut,
+                  "ran out of time and sent only part of the answer; narrow the query, or raise the "
+                  "endpoint's time limit");
+    }
+    const auto cap = whole_number(rdf::Term::string(opened.head.field("x-sparql-maxrows")));
+    if (cap && static_cast<uint64_t>(*cap) < select.limit.value_or(UINT64_MAX)) {
+      End cut{.announced_cap = *cap};
+      co_return cut;
+    }
+    co_return co_await read_rows(opened, select, text, sink, caller);
+  } catch (const HttpFailure& failure) {
+    throw fault_of(failure, *caller.settings);
+  } catch (const rdf::MalformedResults& error) {
+    throw Fault(Kind::Unreadable, fmt::format("sent a reply that is cut or malformed: {}; it may have run out of time, "
+                                              "so narrow the query or see its log",
+                                              without_secrets(error.what(), source_.config())));
+  }
+}
+
+Task<Endpoint::Opened> Endpoint::open(const std::string& query, Format format, Caller caller) {
+  Url target = url_;
+  for (int redirects = 0; redirects <= kMostRedirects; ++redirects) {
+    HttpRequest request = co_await prepare(target, query, format, caller);
+    const bool posted = request.form.has_value();
+    ++caller.traffic->requests;
+    Opened opened{.reply = client_.send(std::move(request))};
+    opened.head = co_await opened.reply->head(caller.context);
+    if (posted && (opened.head.status == 405 || opened.head.status == 501)) {
+      takes_only_get_ = true;
+      continue;
+    }
+    if (opened.head.status / 100 != 3) co_return opened;
+    std::optional<Url> next = Url::parse(std::string(opened.head.field("location")), &target);
+    if (!next || !may_follow_(*next)) {
+      throw Fault(Kind::Lasting, fmt::format("redirects to {}, which is not allowed; see 'allow_services'",
+                                             next ? next->shown() : "an address that is not http or https"));
+    }
+    if (!posted) next->query = target.query;
+    target = std::move(*next);
+  }
+  throw Fault(Kind::Lasting, "redirects without end; check its url");
+}
+
+Task<HttpRequest> Endpoint::prepare(const Url& target, const std::string& query, Format format, Caller caller) {
+  const SourceConfig& config = source_.config();
+  HttpRequest request{.url = target.text(),
+                      .ca_file = config.ca_file,
+                      .proxy = config.proxy,
+                      .silence_limit = caller.settings->request_timeout,
+                      .size_limit = caller.settings->reply_limit};
+  // A form, because Virtuoso cuts a long GET without a word, and hangs on a query that is posted as it is.
+  const std::string form = "query=" + form_encoded(query);
+  if (takes_only_get_) {
+    request.url += (target.query.empty() ? "?" : "&") + form;
+  } else {
+    request.form = form;
+  }
+  request.headers.emplace_back(format == Format::Fastest && profile().prefers_xml
+                                   ? "Accept: application/sparql-results+xml, application/sparql-results+json;q=0.5"
+                                   : "Accept: application/sparql-results+json, application/sparql-results+xml;q=0.5");
+  if (target.origin == url_.origin) {
+    for (const auto& [name, value] : config.headers) request.headers.push_back(fmt::format("{}: {}", name, value));
+    request.user = config.user;
+    request.password = config.password;
+    request.client_certificate = config.client_certificate;
+    request.client_key = config.client_key;
+  }
+  std::vector<Throttle*> throttles = {throttle_.get(), &client_.host_throttle(target)};
+  if (parallel_requests_ == 0) throttles.push_back(&client_.one_at_a_time());
+  for (Throttle* throttle : throttles) {
+    if (throttle->paused_until() > async::Clock::now() + 4 * caller.settings->request_timeout) {
+      throw Fault(Kind::Lasting, "has asked for a pause longer than four times 'request_timeout'; try again later");
+    }
+    Throttle::Permit permit = co_await throttle->acquire(caller.context);
+    request.permits.push_back(std::move(permit));
+  }
+  co_return request;
+}
+
+Task<> Endpoint::refuse(Opened& opened, Caller caller) {
+  const std::string body = co_await opened.reply->read(caller.context);
+  const Fault fault = fault_of_status(opened.head.status, without_secrets(body, source_.config()));
+  if (fault.kind() == Kind::Throttled) client_.host_throttle(url_).overloaded();
+  if (opened.head.retry_after) throttle_->pause_until(async::Clock::now() + *opened.head.retry_after);
+  throw Fault(fault);
+}
+
+Task<Endpoint::End> Endpoint::read_rows(Opened& opened, const Select& select, const SelectText& text, Sink& sink,
+                                        Caller caller) {
+  static std::atomic<uint64_t> replies = 0;
+  const std::string_view media_type = opened.head.field("content-type");
+  const bool is_json = media_type.find("json") != std::string_view::npos;
+  if (!is_json && (media_type.find("xml") == std::string_view::npos || media_type.find("html") != std::string::npos)) {
+    throw Fault(Kind::Lasting, fmt::format("sent '{}' in place of SPARQL results; check that its url is the endpoint, "
+                                           "and not a web page or a login",
+                                           media_type.substr(0, media_type.find(';'))));
+  }
+  const auto reader = (is_json ? rdf::make_json_reader : rdf::make_xml_reader)(
+      text.variables, fmt::format("{}r{}", source_.config().blank_scope, ++replies));
+
+  End end;
+  const auto take_rows = [&] {
+    rdf::Batch batch = reader->take();
+    batch.variables = select.variables;
+    if (is_json && profile().numeric_json_booleans) spell_booleans(batch);
+    end.rows += batch.rows;
+    return batch;
+  };
+  while (true) {
+    std::string bytes = co_await opened.reply->read(caller.context);
+    if (bytes.empty()) break;
+    caller.traffic->bytes += bytes.size();
+    if (!is_json && profile().raw_returns_in_xml && bytes.find('\r') != std::string::npos) {
+      boost::replace_all(bytes, "\r", "&#13;");
+    }
+    for (size_t at = 0; at < bytes.size(); at += kParsedBytes) {
+      if (reader->pending_rows() >= caller.settings->batch_rows) co_await sink.push(take_rows());
+      reader->feed(std::string_view(bytes).substr(at, kParsedBytes));
+    }
+  }
+  reader->finish();
+  end.tail = take_rows();
+  co_return end;
+}
+
+}  // namespace weft::federation

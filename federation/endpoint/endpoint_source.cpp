@@ -1,0 +1,176 @@
+#include "federation/endpoint/endpoint_source.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "federation/endpoint/probe.h"
+#include "federation/endpoint/pushdown.h"
+#include "federation/endpoint/request_form.h"
+#include "federation/endpoint/shared_request.h"
+#include "federation/suggestion.h"
+
+namespace weft::federation {
+namespace {
+
+using async::Task;
+using Outcome = WholeAnswer::Outcome;
+
+constexpr size_t kMostBranches = 24;
+
+class EndpointSource final : public Source {
+ public:
+  EndpointSource(SourceConfig config, const Url& url, const Settings& settings, HttpClient& client,
+                 RedirectPolicy may_follow)
+      : Source(std::move(config), url.shown()),
+        endpoint_(*this, url, client, std::move(may_follow),
+                  this->config().parallel_requests.value_or(settings.parallel_requests)) {}
+
+  Task<> check(Caller caller) override {
+    Select nothing{.pattern = sparql::make_pattern(sparql::Bgp{})};
+    co_await WholeAnswer::collect(endpoint_, std::move(nothing), caller);
+  }
+
+  Task<std::vector<Estimate>> probe(std::vector<sparql::TriplePattern> patterns, Caller caller) override {
+    co_return co_await probe_endpoint(endpoint_, patterns, caller);
+  }
+
+  bool evaluates(const sparql::PatternPtr& pattern) const override {
+    return (!config().union_default_graph || pattern->as<sparql::Bgp>() != nullptr) &&
+           engine_evaluates(endpoint_.profile(), pattern);
+  }
+
+  Task<> fetch(const Request& request, Sink& sink, Caller caller) override {
+    const Order order{request, &sink};
+    co_await fetch_all(std::span(&order, 1), caller);
+  }
+
+  Task<> fetch_all(std::span<const Order> orders, Caller caller) override {
+    if (endpoint_.known_profile() == nullptr) co_await probe_endpoint(endpoint_, {}, caller);
+    std::deque<RequestForm> forms;
+    std::vector<std::vector<Part>> requests(1);
+    for (const Order& order : orders) {
+      const RequestForm& form = forms.emplace_back(order.request, endpoint_.profile(), config().union_default_graph);
+      const size_t keys = form.keys() != nullptr ? form.keys()->rows : 1;
+      if (keys == 0) continue;
+      const bool shares =
+          keys <= endpoint_.block_keys() && !order.request.limit && order.request.pattern->as<sparql::Bgp>() != nullptr;
+      if (shares && requests.front().size() == kMostBranches) requests.push_back(std::exchange(requests.front(), {}));
+      (shares ? requests.front() : requests.emplace_back()).push_back({&form, order.sink});
+    }
+    co_await async::for_each(caller.context, requests.size(), requests.size(), [&](size_t index, async::Context lane) {
+      return fetch_parts(requests[index], caller.in(lane));
+    });
+  }
+
+  std::string describe(const Request& request) const override {
+    const RequestForm form(request, endpoint_.profile(), config().union_default_graph);
+    return to_text(form.select(form.keys())).query;
+  }
+
+  bool keeps_blank_labels() const override { return false; }
+  double row_cost() const override { return 200; }
+
+ private:
+  struct Part {
+    const RequestForm* form;
+    Sink* sink;
+  };
+
+  Task<> fetch_parts(std::span<const Part> parts, Caller caller) {
+    if (parts.size() > 1) {
+      std::deque<RequestForm::Checker> checkers;
+      std::vector<Branch> branches;
+      for (const Part& part : parts) {
+        checkers.emplace_back(*part.form, part.form->keys(), *part.sink);
+        branches.push_back({part.form->select(part.form->keys()), &checkers.back()});
+      }
+      if (co_await fetch_together(endpoint_, branches, caller) == Outcome::Delivered) co_return;
+    }
+    co_await async::for_each(caller.context, parts.size(), parts.size(), [&](size_t index, async::Context lane) {
+      return parts[index].form->keys() != nullptr ? fetch_blocks(parts[index], caller.in(lane))
+                                                  : fetch_without_keys(parts[index], caller.in(lane));
+    });
+  }
+
+  Task<> fetch_without_keys(Part part, Caller caller) {
+    RequestForm::Checker checker(*part.form, nullptr, *part.sink);
+    for (Select select = part.form->select(nullptr);; *select.limit *= 8) {
+      WholeAnswer answer(endpoint_, select, checker, caller);
+      co_await answer.fetch();
+      if (!select.limit || !checker.falls_short(*select.limit)) co_return;
+    }
+  }
+
+  /// Each lane cuts its next block when it is ready for it, so that a block size learnt on the way is used at once.
+  Task<> fetch_blocks(Part part, Caller caller) {
+    const rdf::Batch& keys = *part.form->keys();
+    const size_t lanes =
+        std::min(std::max<size_t>(endpoint_.parallel_requests(), 1), (keys.rows - 1) / endpoint_.block_keys() + 1);
+    std::atomic<size_t> next_key = 0;
+    co_await async::for_each(caller.context, lanes, lanes, [&](size_t, async::Context lane) -> Task<> {
+      while (true) {
+        const size_t size = endpoint_.block_keys();
+        const size_t first = next_key.fetch_add(size);
+        if (first >= keys.rows) co_return;
+        co_await fetch_block(part, keys.slice(first, size), 0, caller.in(lane));
+      }
+    });
+  }
+
+  Task<> fetch_block(Part part, rdf::Batch block, int timeouts, Caller caller) {
+    RequestForm::Checker checker(*part.form, &block, *part.sink);
+    WholeAnswer answer(endpoint_, part.form->select(&block), checker, caller);
+    answer.timeouts = timeouts;
+    const auto divisible = block.rows > 1 ? WholeAnswer::Divisible::Yes : WholeAnswer::Divisible::No;
+    if (co_await answer.fetch(divisible) == Outcome::Delivered) co_return;
+
+    // Few time-outs are allowed, so each cuts deeper than a refusal does.
+    const size_t smaller = (block.rows - 1) / (answer.timeouts > timeouts ? 8 : 2) + 1;
+    constexpr size_t kSmallestRememberedBlock = 16;  // Below this, a few heavy keys are to blame, not the block.
+    endpoint_.limit_block_keys(std::max(smaller, kSmallestRememberedBlock));
+    for (size_t first = 0; first < block.rows; first += smaller) {
+      co_await fetch_block(part, block.slice(first, smaller), first == 0 ? answer.timeouts : 0, caller);
+    }
+  }
+
+  Endpoint endpoint_;
+};
+
+void check_headers(const SourceConfig& config) {
+  const auto is_control = [](unsigned char c) { return c < 0x20 || c == 0x7f; };
+  for (const auto& [name, value] : config.headers) {
+    if (name.empty() || name.find_first_of(" :;") != std::string::npos ||
+        std::ranges::any_of(name + value, is_control)) {
+      throw InputError(fmt::format("{}: a header of source '{}' has a line break, or a name that is not one word",
+                                   config.declared_at, config.name));
+    }
+  }
+}
+
+void check_engine(const SourceConfig& config) {
+  if (config.engine.empty() || profile_named(config.engine) != nullptr) return;
+  std::vector<std::string_view> names;
+  for (const Profile& profile : profiles()) names.push_back(profile.name);
+  throw InputError(fmt::format("{}: {}", config.declared_at, unknown_name("engine", config.engine, names)));
+}
+
+}  // namespace
+
+std::unique_ptr<Source> make_endpoint_source(SourceConfig config, const Settings& settings, HttpClient& client,
+                                             RedirectPolicy may_follow) {
+  const std::optional<Url> url = Url::parse(config.url);
+  if (!url) {
+    throw InputError(fmt::format("{}: source '{}' needs a 'url' that begins with http:// or https://",
+                                 config.declared_at, config.name));
+  }
+  check_headers(config);
+  check_engine(config);
+  if (config.user.empty()) config.user = url->user;
+  if (config.password.empty()) config.password = url->password;
+  return std::make_unique<EndpointSource>(std::move(config), *url, settings, client, std::move(may_follow));
+}
+
+}  // namespace weft::federation

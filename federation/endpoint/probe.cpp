@@ -1,0 +1,73 @@
+#include "federation/endpoint/probe.h"
+
+#include "federation/endpoint/request_form.h"
+#include "federation/endpoint/whole_answer.h"
+
+namespace weft::federation {
+
+using async::Task;
+using namespace sparql;
+
+namespace {
+
+constexpr size_t kPatternsInRequest = 48;
+const Variable kTag = "#pattern";
+const Variable kCount = "#count";
+
+PatternPtr branch(PatternPtr pattern, size_t tag) {
+  return Select{tagged(std::move(pattern), kTag, static_cast<int64_t>(tag)), {kTag, kCount}}.as_pattern();
+}
+
+PatternPtr count_matches(const Endpoint& endpoint, const TriplePattern& triple, size_t limit) {
+  // Until the engine is known, the pattern is written so that the least standard one misses nothing.
+  const Profile& profile = endpoint.known_profile() != nullptr ? endpoint.profile() : virtuoso_profile();
+  const Request request{.pattern = make_pattern(Bgp{{triple}})};
+  const RequestForm form(request, profile, endpoint.source().config().union_default_graph);
+  return count_of(Select{.pattern = form.select(nullptr).pattern, .limit = limit}.as_pattern(), kCount);
+}
+
+/// Virtuoso, even behind a proxy that hides its name, holds that this is 0.
+PatternPtr one_half() {
+  const auto integer = [](int64_t value) { return make_expr(rdf::OwnedTerm(rdf::Term::integer(value))); };
+  return make_pattern(Extend{make_pattern(Bgp{}), kCount, make_call(Function::Divide, {integer(1), integer(2)})});
+}
+
+Task<> probe_in_one_request(Endpoint& endpoint, std::span<const TriplePattern> patterns, std::span<Estimate> estimates,
+                            Caller caller) {
+  Union branches;
+  for (const TriplePattern& triple : patterns) {
+    branches.operands.push_back(branch(count_matches(endpoint, triple, caller.count_limit), branches.operands.size()));
+  }
+  if (endpoint.known_profile() == nullptr) branches.operands.push_back(branch(one_half(), patterns.size()));
+  if (branches.operands.empty()) co_return;
+
+  Select select{.variables = {kTag, kCount}, .limit = branches.operands.size()};
+  select.pattern = branches.operands.size() == 1 ? branches.operands[0] : make_pattern(std::move(branches));
+  const rdf::Batch reply = co_await WholeAnswer::collect(endpoint, std::move(select), caller);
+  for (size_t row = 0; row < reply.rows; ++row) {
+    const auto tag = static_cast<size_t>(whole_number(reply.columns[0][row]).value_or(-1));
+    const std::optional<int64_t> count = whole_number(reply.columns[1][row]);
+    if (tag == patterns.size() && count == 0) endpoint.identify(virtuoso_profile());
+    if (tag >= patterns.size() || !count || *count < 0) continue;
+    estimates[tag] = {.rows = static_cast<double>(*count),
+                      .at_least = static_cast<size_t>(*count) >= caller.count_limit};
+  }
+  endpoint.identify(generic_profile());
+}
+
+}  // namespace
+
+Task<std::vector<Estimate>> probe_endpoint(Endpoint& endpoint, std::span<const TriplePattern> patterns, Caller caller) {
+  // A pattern for which no count comes back may still match.
+  std::vector<Estimate> estimates(patterns.size(), Estimate{.rows = 1, .at_least = true});
+  const size_t requests = std::max<size_t>(1, (patterns.size() + kPatternsInRequest - 1) / kPatternsInRequest);
+  co_await async::for_each(caller.context, requests, requests, [&](size_t index, async::Context lane) {
+    const size_t first = index * kPatternsInRequest;
+    const size_t count = std::min(kPatternsInRequest, patterns.size() - first);
+    return probe_in_one_request(endpoint, patterns.subspan(first, count), std::span(estimates).subspan(first, count),
+                                caller.in(lane));
+  });
+  co_return estimates;
+}
+
+}  // namespace weft::federation

@@ -1,0 +1,60 @@
+#include "federation/endpoint/profile.h"
+
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string/predicate.hpp>
+
+namespace weft::federation {
+namespace {
+
+// No block size is a round number, for a reply with a round number of rows costs a request to check it.
+constexpr std::array kProfiles = {
+    Profile{.name = "generic"},
+    Profile{.name = "virtuoso",
+            .server = "virtuoso",
+            .block_keys = 997,
+            .prefers_xml = true,
+            .announces_row_cap = true,
+            .standard_expressions = false,
+            .matches_terms = false,
+            .repeats_triples = true,
+            .cuts_doubles = true,
+            .numeric_json_booleans = true,
+            .raw_returns_in_xml = true},
+    Profile{.name = "blazegraph", .server = "wdqs", .block_keys = 251},
+    Profile{.name = "fuseki", .server = "apache jena fuseki", .block_keys = 997},
+    Profile{.name = "graphdb", .server = "graphdb"},
+    Profile{.name = "oxigraph", .server = "oxigraph", .block_keys = 997},
+    Profile{.name = "qlever", .server = "qlever", .block_keys = 4999},
+};
+
+template <class Test>
+const Profile* find_profile(const Test& test) {
+  const auto* found = std::ranges::find_if(kProfiles, test);
+  return found == kProfiles.end() ? nullptr : found;
+}
+
+}  // namespace
+
+std::span<const Profile> profiles() { return kProfiles; }
+const Profile& generic_profile() { return kProfiles[0]; }
+const Profile& virtuoso_profile() { return kProfiles[1]; }
+
+const Profile* profile_named(std::string_view name) {
+  return find_profile([&](const Profile& profile) { return profile.name == name; });
+}
+
+const Profile* profile_of_server(std::string_view server_header) {
+  return find_profile([&](const Profile& profile) {
+    return !profile.server.empty() && boost::istarts_with(server_header, profile.server);
+  });
+}
+
+bool is_engine_service(std::string_view address) {
+  constexpr std::array<std::string_view, 5> kPrefixes = {
+      "http://wikiba.se/ontology#", "http://www.bigdata.com/", "https://qlever.cs.uni-freiburg.de/pathSearch/",
+      "https://qlever.cs.uni-freiburg.de/spatialSearch/", "http://www.ontotext.com/"};
+  return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return address.starts_with(prefix); });
+}
+
+}  // namespace weft::federation

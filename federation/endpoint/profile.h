@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace weft::federation {
+
+/// What is known of one SPARQL engine. The defaults describe one that follows the standard.
+struct Profile {
+  std::string_view name;
+  /// Begins the Server header, in lower case.
+  std::string_view server;
+  /// The most keys in one request.
+  size_t block_keys = 509;
+  /// XML is its fastest format that keeps terms.
+  bool prefers_xml = false;
+  /// A reply that its row cap cut says so in a header.
+  bool announces_row_cap = false;
+
+  /// Expressions, aggregates and ordering give SPARQL's results, and an error in them fails only its row.
+  bool standard_expressions = true;
+  /// Literals match as terms. If not, 1 matches 1.0 and true, while "a" does not match "a"^^xsd:string.
+  bool matches_terms = true;
+  /// A triple that is in two graphs matches twice in the default graph.
+  bool repeats_triples = false;
+  /// Floats and doubles are written with six digits.
+  bool cuts_doubles = false;
+  /// JSON spells booleans 1 and 0.
+  bool numeric_json_booleans = false;
+  /// XML holds carriage returns unescaped, which a parser would turn into line feeds.
+  bool raw_returns_in_xml = false;
+};
+
+std::span<const Profile> profiles();
+const Profile& generic_profile();
+const Profile& virtuoso_profile();
+/// Each is null if there is no such profile.
+const Profile* profile_named(std::string_view name);
+const Profile* profile_of_server(std::string_view server_header);
+
+/// Whether a SERVICE address names a feature of some engine, such as Wikidata's labels, and not an endpoint.
+bool is_engine_service(std::string_view address);
+
+}  // namespace weft::federation

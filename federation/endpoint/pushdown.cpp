@@ -1,0 +1,179 @@
+#include "federation/endpoint/pushdown.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "federation/endpoint/select.h"
+#include "rdf/vocabulary.h"
+#include "sparql/printer.h"
+#include "sparql/traversal.h"
+
+namespace weft::federation {
+
+using namespace sparql;
+using rdf::TermType;
+
+namespace {
+
+// Engines plan a larger request slowly, or refuse it.
+constexpr size_t kMostTriples = 32;
+constexpr size_t kMostNodes = 200;
+
+bool is_plain_text(const ExprPtr& expr, std::string_view also_allowed) {
+  const auto* constant = expr->as<rdf::OwnedTerm>();
+  return constant != nullptr && (*constant)->type() == TermType::String &&
+         std::ranges::all_of((*constant)->text(), [&](unsigned char c) {
+           return std::isalnum(c) != 0 || also_allowed.find(static_cast<char>(c)) != std::string_view::npos;
+         });
+}
+
+/// Engines differ in the dialect of their regular expressions, but all agree on words and on a few flags.
+bool is_portable_regex(const Call& call) {
+  return is_plain_text(call.arguments[1], " ^_-:/#@,") &&
+         (call.arguments.size() == 2 ||
+          (is_plain_text(call.arguments[2], "") && call.arguments[2]->as<rdf::OwnedTerm>()->get().text() == "i"));
+}
+
+/// Whether every standard engine computes the same value as weft. They differ in the digits of a quotient, in how
+/// they spell what they compute, and in whether they count characters or UTF-16 units.
+bool is_portable(const ExprPtr& expr) {
+  if (const auto* constant = expr->as<rdf::OwnedTerm>()) return is_printable(constant->get());
+  if (expr->as<Variable>() != nullptr) return true;
+  const auto* call = expr->as<Call>();
+  if (call == nullptr || call->arguments.size() > kMostNodes) return false;
+  using enum Function;
+  constexpr std::array kPortable = {
+      Or,      And,       Not,         Equal, NotEqual, Less,      LessOrEqual, Greater,  GreaterOrEqual,
+      In,      Bound,     SameTerm,    IsIri, IsBlank,  IsLiteral, Str,         Datatype, Contains,
+      StrEnds, StrStarts, LangMatches, Lang,  Year,     Regex};
+  if (std::ranges::find(kPortable, call->function) == kPortable.end()) return false;
+  if (call->function == Regex && !is_portable_regex(*call)) return false;
+  return std::ranges::all_of(call->arguments, is_portable);
+}
+
+bool is_sendable(const Slot& slot) { return slot.term() == nullptr || is_printable(slot.term()->get()); }
+
+bool is_portable_node(const Pattern& pattern) {
+  if (const auto* bgp = pattern.as<Bgp>()) {
+    return bgp->triples.size() <= kMostTriples && std::ranges::all_of(bgp->triples, [](const TriplePattern& triple) {
+             return is_sendable(triple.subject) && is_sendable(triple.predicate) && is_sendable(triple.object) &&
+                    is_sendable(triple.graph.value_or(Slot()));
+           });
+  }
+  if (const auto* group = pattern.as<Group>()) {
+    const bool only_counts = std::ranges::all_of(group->aggregates, [](const Aggregate& aggregate) {
+      return aggregate.kind == Aggregate::Kind::Count && (aggregate.argument || !aggregate.distinct);
+    });
+    if (!only_counts) return false;
+  }
+  // Engines order terms of different types each in their own way, and some respell the constants of VALUES and BIND.
+  if (pattern.as<PathPattern>() || pattern.as<Service>() || pattern.as<Graph>() || pattern.as<Values>() ||
+      pattern.as<OrderBy>()) {
+    return false;
+  }
+  if (const auto* extend = pattern.as<Extend>()) return extend->value->as<Variable>() != nullptr;
+  return std::ranges::all_of(expressions(pattern), is_portable);
+}
+
+/// An engine that matches literals by value joins on them wrongly.
+bool joins_only_on_resources(const Bgp& bgp) {
+  const VariableSet resources = resource_variables(bgp);
+  VariableSet objects;
+  return std::ranges::all_of(bgp.triples, [&](const TriplePattern& triple) {
+    const Variable* object = triple.object.variable();
+    if (object == nullptr || resources.contains(*object)) return true;
+    const bool is_first = !objects.contains(*object);
+    objects.insert(*object);
+    return is_first;
+  });
+}
+
+bool is_variable(const ExprPtr& expr) { return expr->as<Variable>() != nullptr; }
+
+bool is_call_on_variable(const ExprPtr& expr, Function function) {
+  const auto* call = expr->as<Call>();
+  return call != nullptr && call->function == function && is_variable(call->arguments[0]);
+}
+
+/// Small enough that comparing it as a float, a double or a decimal comes to the same.
+bool is_small_integer(const ExprPtr& expr) {
+  const auto* constant = expr->as<rdf::OwnedTerm>();
+  return constant != nullptr && (*constant)->type() == TermType::SmallInteger &&
+         (*constant)->small_integer() < (1 << 24) && (*constant)->small_integer() > -(1 << 24);
+}
+
+/// The few tests that Virtuoso neither fails on nor gets wrong in the direction that loses rows.
+ExprPtr cautious_filter(const ExprPtr& filter) {
+  const auto* call = filter->as<Call>();
+  if (call == nullptr) return nullptr;
+  std::vector<ExprPtr> arguments = call->arguments;
+  switch (call->function) {
+    case Function::Or:
+    case Function::And:
+      std::ranges::transform(arguments, arguments.begin(), cautious_filter);
+      return std::ranges::count(arguments, nullptr) == 0 ? make_call(call->function, arguments) : nullptr;
+    case Function::IsBlank:
+    case Function::IsIri: return is_variable(arguments[0]) ? filter : nullptr;
+    case Function::Less:
+    case Function::LessOrEqual:
+    case Function::Greater:
+    case Function::GreaterOrEqual:
+      return std::ranges::any_of(arguments, is_variable) && std::ranges::any_of(arguments, is_small_integer) ? filter
+                                                                                                             : nullptr;
+    case Function::Regex:
+    case Function::Contains:
+    case Function::StrStarts:
+      if (!is_variable(arguments[0]) || !is_portable(filter) || !is_plain_text(arguments[1], " ^_-:/#@,.")) break;
+      arguments[0] = make_call(Function::Str, {arguments[0]});
+      return make_call(call->function, arguments);
+    case Function::LangMatches:
+      return is_call_on_variable(arguments[0], Function::Lang) && is_plain_text(arguments[1], "-") ? filter : nullptr;
+    default: break;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool engine_evaluates(const Profile& profile, const PatternPtr& pattern) {
+  if (const auto* bgp = pattern->as<Bgp>()) {
+    return bgp->triples.size() <= kMostTriples && (profile.matches_terms || joins_only_on_resources(*bgp));
+  }
+  if (!profile.standard_expressions || !profile.matches_terms || profile.repeats_triples) return false;
+  size_t nodes = 0;
+  return !any_pattern(pattern, [&](const Pattern& node) { return ++nodes > kMostNodes || !is_portable_node(node); });
+}
+
+ExprPtr filter_for_engine(const Profile& profile, const ExprPtr& filter) {
+  if (!profile.standard_expressions) return cautious_filter(filter);
+  return is_portable(filter) ? filter : nullptr;
+}
+
+bool can_send(const Profile& profile, rdf::Term term) {
+  if (!is_printable(term)) return false;
+  if (profile.matches_terms) return true;
+  // Such an engine parses what it is sent, and fails the query on a value that it cannot hold.
+  switch (term.type()) {
+    case TermType::Iri:
+    case TermType::SmallInteger: return true;
+    case TermType::String:
+    case TermType::LangString: return term.text().find('\0') == std::string_view::npos;
+    case TermType::Boolean: return term.text() == "true" || term.text() == "false";
+    case TermType::OtherLiteral:
+      if (term.datatype().ends_with("#int") || term.datatype().ends_with("#long"))
+        return whole_number(term).has_value();
+      return !term.datatype().starts_with("http://www.w3.org/") && !term.datatype().starts_with("http://www.open");
+    default: return false;
+  }
+}
+
+VariableSet resource_variables(const Bgp& bgp) {
+  VariableSet variables;
+  for (TriplePattern triple : bgp.triples) {
+    triple.object = triple.subject;
+    variables |= triple.variables();
+  }
+  return variables;
+}
+
+}  // namespace weft::federation

@@ -1,0 +1,166 @@
+#include "federation/endpoint/request_form.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "federation/endpoint/pushdown.h"
+
+namespace weft::federation {
+
+using namespace sparql;
+
+namespace {
+
+PatternPtr in_any_graph(TriplePattern triple, const Variable& graph) {
+  const PatternPtr in_default_graph = make_pattern(Bgp{{triple}});
+  if (triple.graph) return in_default_graph;
+  triple.graph = Slot(graph);
+  return make_pattern(Union{{in_default_graph, make_pattern(Bgp{{triple}})}});
+}
+
+/// The rows that can match at all: no endpoint can be asked for a blank node, and no literal is a subject.
+rdf::Batch possible_keys(const rdf::Batch& keys, const VariableSet& resources) {
+  std::vector<bool> impossible(keys.rows);
+  for (size_t i = 0; i < keys.columns.size(); ++i) {
+    const bool is_resource = resources.contains(keys.variables[i]);
+    for (size_t row = 0; row < keys.rows; ++row) {
+      const rdf::Term term = keys.columns[i][row];
+      if (term.is_blank() || (is_resource && term.is_literal())) impossible[row] = true;
+    }
+  }
+  return keys.take(rdf::rows_where(keys.rows, [&](uint32_t row) { return !impossible[row]; }));
+}
+
+}  // namespace
+
+rdf::Batch spellings_of(const rdf::Batch& terms) {
+  rdf::Batch spellings = terms;
+  rdf::Arena& arena = spellings.new_arena();
+  rdf::Column& column = spellings.columns[0];
+  for (const rdf::Term term : terms.columns[0]) {
+    if (term.type() == rdf::TermType::String) column.push_back(arena.spelled_out(term.text(), term.datatype()));
+  }
+  // Given a single literal, Virtuoso returns that in place of the value that it matched.
+  if (column.size() == 1 && column[0].is_literal()) column.push_back(rdf::Term::iri("urn:weft:nothing"));
+  spellings.rows = column.size();
+  return spellings;
+}
+
+RequestForm::RequestForm(const Request& request, const Profile& profile, bool union_default_graph)
+    : profile_(profile),
+      wanted_(request.variables),
+      select_{request.pattern, request.variables, request.distinct, request.limit} {
+  VariableSet resources;
+  if (const auto* bgp = request.pattern->as<Bgp>()) {
+    resources = resource_variables(*bgp);
+    rewrite_triples(*bgp, union_default_graph);
+    const bool distinct_is_exact =
+        constants_.empty() && (profile.matches_terms || resources.includes(VariableSet(wanted_)));
+    const bool may_repeat = !constants_.empty() || union_default_graph || profile.repeats_triples;
+    removes_duplicates_ = request.distinct ? !distinct_is_exact : may_repeat;
+    if (removes_duplicates_) {
+      if (request.distinct) select_.limit.reset();
+      select_.distinct = false;
+      select_.variables = request.pattern->certain.list();
+      for (const Constant& constant : constants_) select_.variables.push_back(constant.variable);
+    }
+  } else if (!profile.matches_terms) {
+    select_.distinct = false;
+    if (request.distinct) select_.limit.reset();
+  }
+
+  std::vector<ExprPtr> filters;
+  for (const ExprPtr& filter : request.filters) {
+    if (ExprPtr sent = filter_for_engine(profile, filter)) filters.push_back(std::move(sent));
+  }
+  filter_ = conjunction(std::move(filters));
+  if (request.keys) choose_keys(*request.keys, resources);
+}
+
+void RequestForm::rewrite_triples(const Bgp& bgp, bool union_default_graph) {
+  std::vector<TriplePattern> triples = bgp.triples;
+  for (TriplePattern& triple : triples) {
+    for (Slot* slot : {&triple.subject, &triple.predicate, &triple.object, triple.graph ? &*triple.graph : nullptr}) {
+      const rdf::OwnedTerm* term = slot != nullptr ? slot->term() : nullptr;
+      if (term == nullptr || (can_send(profile_, term->get()) && (profile_.matches_terms || (*term)->is_iri())))
+        continue;
+      constants_.push_back({fmt::format("#c{}", constants_.size()), *term});
+      *slot = Slot(constants_.back().variable);
+    }
+  }
+  if (union_default_graph && !triples.empty()) {
+    Join join;
+    for (const TriplePattern& triple : triples) {
+      join.operands.push_back(in_any_graph(triple, fmt::format("#in{}", join.operands.size())));
+    }
+    select_.pattern = triples.size() == 1 ? join.operands[0] : make_pattern(std::move(join));
+  } else if (!constants_.empty()) {
+    select_.pattern = make_pattern(Bgp{std::move(triples)});
+  }
+}
+
+void RequestForm::choose_keys(const rdf::Batch& keys, const VariableSet& resources) {
+  const rdf::Batch possible = possible_keys(keys, resources);
+  std::vector<Variable> sendable;
+  for (size_t i = 0; i < possible.columns.size(); ++i) {
+    const auto sendable_term = [&](rdf::Term term) { return can_send(profile_, term); };
+    if (std::ranges::all_of(possible.columns[i], sendable_term)) sendable.push_back(possible.variables[i]);
+  }
+  if (sendable.empty()) return;
+  if (!profile_.matches_terms && sendable.size() > 1) {
+    // A row of several keys cannot be spelled in every way, so the column that tells most goes alone.
+    sendable = {*std::ranges::max_element(sendable, {}, [&](const Variable& variable) {
+      return std::pair(resources.contains(variable), distinct_rows(possible, {variable}).rows);
+    })};
+  }
+  keys_ = sendable.size() == possible.variables.size() ? possible : distinct_rows(possible, sendable);
+}
+
+PatternPtr RequestForm::restricted(PatternPtr pattern, const rdf::Batch& keys) const {
+  if (profile_.matches_terms || std::ranges::none_of(keys.columns[0], &rdf::Term::is_literal)) {
+    return make_pattern(Join{{make_pattern(Values{std::make_shared<rdf::Batch>(keys)}), std::move(pattern)}});
+  }
+  // Unlike VALUES, IN leaves the variable bound to the stored term, by which false matches can be told.
+  std::vector<ExprPtr> arguments = {make_expr(keys.variables[0])};
+  const rdf::Batch spellings = spellings_of(keys);
+  for (const rdf::Term term : spellings.columns[0]) arguments.push_back(make_expr(rdf::OwnedTerm(term)));
+  return make_pattern(Filter{std::move(pattern), make_call(Function::In, std::move(arguments))});
+}
+
+Select RequestForm::select(const rdf::Batch* block) const {
+  Select select = select_;
+  if (block != nullptr) select.pattern = restricted(select.pattern, *block);
+  for (const Constant& constant : constants_) {
+    if (!can_send(profile_, constant.term.get())) continue;
+    const rdf::Batch term{1, {constant.variable}, {{constant.term.get()}}, {}, {constant.term.arena()}};
+    select.pattern = restricted(select.pattern, term);
+  }
+  if (filter_) select.pattern = make_pattern(Filter{select.pattern, filter_});
+  return select;
+}
+
+RequestForm::Checker::Checker(const RequestForm& form, const rdf::Batch* block, Sink& sink) : form_(form), sink_(sink) {
+  if (block != nullptr) block_.emplace(block->variables).insert(*block);
+  if (form.removes_duplicates_) seen_.emplace(form.select_.variables);
+}
+
+async::Task<> RequestForm::Checker::push(rdf::Batch batch) {
+  received_rows_ += batch.rows;
+  // A row that matched one of these keys only by value may come again in the block of its own key.
+  if (block_) batch.keep_rows(block_->select_present(batch));
+  for (const Constant& constant : form_.constants_) {
+    const rdf::Column& column = *batch.find(constant.variable);
+    batch.keep_rows(rdf::rows_where(batch.rows, [&](uint32_t row) { return column[row] == constant.term.get(); }));
+  }
+  if (seen_) batch.keep_rows(seen_->insert_new(batch));
+  batch.keep_columns(form_.wanted_);
+  if (batch.rows > 0) co_await sink_.push(std::move(batch));
+}
+
+bool RequestForm::Checker::falls_short(uint64_t limit) {
+  return std::exchange(received_rows_, 0) >= limit && seen_ && seen_->size() < form_.select_.limit;
+}
+
+}  // namespace weft::federation

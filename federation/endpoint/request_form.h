@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+
+#include "federation/endpoint/profile.h"
+#include "federation/endpoint/select.h"
+#include "federation/source.h"
+#include "rdf/row_set.h"
+
+namespace weft::federation {
+
+/// A request in the form that one engine gets right: what to ask, and how to check what comes back.
+class RequestForm {
+ public:
+  RequestForm(const Request& request, const Profile& profile, bool union_default_graph);
+
+  /// The keys to send, in blocks. Null if the request goes without; no rows if there is nothing to ask.
+  const rdf::Batch* keys() const { return keys_ ? &*keys_ : nullptr; }
+  /// The query for one block of those keys, or for null.
+  Select select(const rdf::Batch* block) const;
+
+  /// Takes the reply to `select(block)`, and passes on the rows that the request means.
+  class Checker final : public Sink {
+   public:
+    Checker(const RequestForm& form, const rdf::Batch* block, Sink& sink);
+    async::Task<> push(rdf::Batch batch) override;
+
+    /// Whether a reply cut at `limit` has yielded fewer rows than the request's limit, so that a longer one must
+    /// follow. That one may repeat rows; they are not passed on again.
+    bool falls_short(uint64_t limit);
+
+   private:
+    const RequestForm& form_;
+    Sink& sink_;
+    std::optional<rdf::RowSet> block_;
+    std::optional<rdf::RowSet> seen_;
+    uint64_t received_rows_ = 0;
+  };
+
+ private:
+  struct Constant {
+    rdf::Variable variable;
+    rdf::OwnedTerm term;
+  };
+
+  void rewrite_triples(const sparql::Bgp& bgp, bool union_default_graph);
+  void choose_keys(const rdf::Batch& keys, const sparql::VariableSet& resources);
+  sparql::PatternPtr restricted(sparql::PatternPtr pattern, const rdf::Batch& keys) const;
+
+  const Profile& profile_;
+  std::vector<rdf::Variable> wanted_;
+  Select select_;
+  sparql::ExprPtr filter_;
+  std::optional<rdf::Batch> keys_;
+  /// Constants that the engine would match wrongly, and that variables stand in for.
+  std::vector<Constant> constants_;
+  bool removes_duplicates_ = false;
+};
+
+/// What the terms are sent as to an engine that does not match terms: strings in both their spellings.
+rdf::Batch spellings_of(const rdf::Batch& terms);
+
+}  // namespace weft::federation

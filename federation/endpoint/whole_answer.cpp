@@ -1,0 +1,161 @@
+#include "federation/endpoint/whole_answer.h"
+
+#include <algorithm>
+#include <bit>
+#include <random>
+
+#include "async/signal.h"
+#include "federation/sinks.h"
+#include "sparql/repeatable.h"
+
+namespace weft::federation {
+namespace {
+
+using async::Task;
+using Kind = Fault::Kind;
+
+constexpr int kMostAttempts = 4;
+constexpr int kMostThrottledAttempts = 8;
+// With the last attempt, a silent source then costs at most four times `request_timeout`.
+constexpr int kMostTimeouts = 3;
+
+/// Ends an attempt whose reply holds numbers that must be asked for again.
+class CutDoubles : public Fault {
+ public:
+  CutDoubles() : Fault(Kind::Lasting, "sends doubles with six digits, too late in a reply to ask for them again") {}
+};
+
+async::Clock::time_point after_back_off(int attempts) {
+  thread_local std::minstd_rand random(std::random_device{}());
+  const double milliseconds = (25 << attempts) * std::uniform_real_distribution(0.5, 1.0)(random);
+  return async::Clock::now() + std::chrono::milliseconds(static_cast<int64_t>(milliseconds));
+}
+
+/// The numbers that people choose as a row cap.
+bool is_round(uint64_t rows) {
+  return rows >= 10 && (rows % 50 == 0 || (rows < 100 && rows % 10 == 0) || (rows > 100 && std::has_single_bit(rows)));
+}
+
+}  // namespace
+
+WholeAnswer::WholeAnswer(Endpoint& endpoint, Select select, Sink& sink, Caller caller)
+    : endpoint_(endpoint),
+      select_(std::move(select)),
+      sink_(sink),
+      caller_(std::move(caller)),
+      delivered_(select_.variables),
+      repaired_(endpoint.exact_doubles().expected(select_)) {}
+
+Task<rdf::Batch> WholeAnswer::collect(Endpoint& endpoint, Select select, Caller caller) {
+  CollectingSink rows;
+  WholeAnswer answer(endpoint, std::move(select), rows, caller);
+  co_await answer.fetch();
+  co_return rows.take();
+}
+
+Task<WholeAnswer::Outcome> WholeAnswer::fetch(Divisible divisible) {
+  const auto may_divide = [&] { return divisible == Divisible::Yes && delivered_.size() == 0; };
+  Endpoint::End end;
+  try {
+    end = co_await attempt_until_read(divisible);
+  } catch (const Fault& fault) {
+    const bool less_may_help =
+        fault.kind() == Kind::TooLarge || (fault.kind() == Kind::TimedOut && timeouts <= kMostTimeouts);
+    if (less_may_help && may_divide()) co_return Outcome::AskForLess;
+    throw endpoint_.source().failure(fault.what());
+  }
+
+  std::optional<uint64_t> cap = end.announced_cap;
+  if (!cap) cap = co_await unannounced_cap(end.rows);
+  if (cap && may_divide()) co_return Outcome::AskForLess;
+  if (cap) {
+    co_await fetch_pages(*cap);
+  } else {
+    co_await deliver(std::move(end.tail));
+  }
+  co_return Outcome::Delivered;
+}
+
+Task<Endpoint::End> WholeAnswer::attempt_until_read(Divisible divisible) {
+  for (int attempts = 1;;) {
+    try {
+      const Select sent = ExactDoubles::with_repair_columns(select_, repaired_);
+      Endpoint::End end = co_await endpoint_.attempt(sent, format_, *this, caller_);
+      if (!end.announced_cap) repair(end.tail);
+      co_return end;
+    } catch (const CutDoubles&) {
+      if (!restart()) throw;
+      continue;
+    } catch (const Fault& fault) {
+      const bool only_format_changes =
+          fault.kind() == Kind::Unreadable && format_ != Endpoint::Format::Json && endpoint_.profile().prefers_xml;
+      if (!should_retry(fault, attempts, divisible) || !restart()) throw;
+      if (only_format_changes) continue;
+    }
+    co_await async::sleep_until(caller_.context, after_back_off(attempts++));
+  }
+}
+
+bool WholeAnswer::should_retry(const Fault& fault, int attempts, Divisible divisible) {
+  switch (fault.kind()) {
+    case Kind::Lasting:
+    case Kind::TooLarge: return false;
+    case Kind::Throttled: return attempts < kMostThrottledAttempts;
+    case Kind::Passing: return attempts < kMostAttempts;
+    case Kind::TimedOut: return ++timeouts < 2 && (divisible == Divisible::No || delivered_.size() > 0);
+    case Kind::Unreadable: break;
+  }
+  // XML cannot carry every character, and Virtuoso writes them all the same.
+  format_ = Endpoint::Format::Json;
+  return attempts < 2;
+}
+
+bool WholeAnswer::restart() {
+  if (delivered_.size() == 0) return true;
+  return !delivered_blank_node_ && sparql::is_repeatable(select_.pattern) && delivered_.restart();
+}
+
+void WholeAnswer::repair(rdf::Batch& batch) {
+  if (!endpoint_.profile().cuts_doubles) return;
+  ExactDoubles::repair(batch, repaired_);
+  const sparql::VariableSet found = ExactDoubles::found_in(batch);
+  if (repaired_.includes(found)) return;
+  repaired_ |= found;
+  endpoint_.exact_doubles().remember(select_, found);
+  throw CutDoubles();
+}
+
+Task<> WholeAnswer::push(rdf::Batch batch) {
+  repair(batch);
+  co_await deliver(std::move(batch));
+}
+
+Task<> WholeAnswer::deliver(rdf::Batch batch) {
+  delivered_.admit(batch);
+  delivered_blank_node_ |= rdf::has_blank_node(batch);
+  if (batch.rows > 0) co_await sink_.push(std::move(batch));
+}
+
+Task<std::optional<uint64_t>> WholeAnswer::unannounced_cap(uint64_t rows) {
+  const std::optional<size_t>& stated = endpoint_.source().config().max_rows;
+  const bool below_any_cap = endpoint_.has_sent_more_than(rows) || endpoint_.profile().announces_row_cap;
+  const bool is_suspect = rows == stated || (is_round(rows) && !below_any_cap);
+  if (!is_suspect || rows == select_.limit) co_return std::nullopt;
+  if (co_await total_rows() <= rows) co_return std::nullopt;
+  co_return rows;
+}
+
+Task<uint64_t> WholeAnswer::total_rows() {
+  if (total_rows_) co_return *total_rows_;
+  Select count{.pattern = count_of(select_.as_pattern(), "#total"), .variables = {"#total"}, .limit = 1};
+  const rdf::Batch reply = co_await collect(endpoint_, std::move(count), caller_);
+  const std::optional<int64_t> total = reply.rows == 1 ? whole_number(reply.columns[0][0]) : std::nullopt;
+  if (!total || *total < 0) {
+    throw endpoint_.source().failure(
+        "may have cut its reply at a row cap, and gave no count to check it by; raise the endpoint's row cap");
+  }
+  total_rows_ = *total;
+  co_return *total;
+}
+
+}  // namespace weft::federation

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "federation/endpoint/endpoint.h"
+#include "rdf/delivered_rows.h"
+
+namespace weft::federation {
+
+/// Gets every row of one query from an endpoint, each once, through retries and past row caps, or fails.
+class WholeAnswer final : private Sink {
+ public:
+  enum class Outcome { Delivered, AskForLess };
+  enum class Divisible { No, Yes };
+
+  WholeAnswer(Endpoint& endpoint, Select select, Sink& sink, Caller caller);
+
+  /// AskForLess comes only for a divisible request, and only while no row has been pushed.
+  async::Task<Outcome> fetch(Divisible divisible = Divisible::No);
+  /// For a small answer.
+  static async::Task<rdf::Batch> collect(Endpoint& endpoint, Select select, Caller caller);
+  /// How often the endpoint has timed out on this request and on those that it was divided from.
+  int timeouts = 0;
+
+ private:
+  /// Throws Fault when retries have not helped.
+  async::Task<Endpoint::End> attempt_until_read(Divisible divisible);
+  bool should_retry(const Fault& fault, int attempts, Divisible divisible);
+  /// Prepares to read the rows again. False if some that were pushed could not be told apart from the rest.
+  bool restart();
+  /// The rows of a reply as they arrive.
+  async::Task<> push(rdf::Batch batch) override;
+  void repair(rdf::Batch& batch);
+  async::Task<> deliver(rdf::Batch batch);
+  async::Task<std::optional<uint64_t>> unannounced_cap(uint64_t rows);
+  async::Task<uint64_t> total_rows();
+
+  async::Task<> fetch_pages(uint64_t page_rows);
+  async::Task<bool> try_unordered_pages(uint64_t page_rows, uint64_t total);
+  async::Task<> fetch_ordered_pages(uint64_t page_rows, uint64_t total);
+  async::Task<rdf::Batch> fetch_page(const sparql::PatternPtr& pattern, uint64_t offset, uint64_t rows, Caller caller);
+  SourceError cannot_page(uint64_t page_rows, std::string_view reason) const;
+
+  Endpoint& endpoint_;
+  Select select_;
+  Sink& sink_;
+  Caller caller_;
+  rdf::DeliveredRows delivered_;
+  bool delivered_blank_node_ = false;
+  Endpoint::Format format_ = Endpoint::Format::Fastest;
+  sparql::VariableSet repaired_;
+  std::optional<uint64_t> total_rows_;
+};
+
+}  // namespace weft::federation

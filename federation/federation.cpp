@@ -1,0 +1,70 @@
+#include "federation/federation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "federation/endpoint/endpoint_source.h"
+#include "federation/source_kinds.h"
+#include "federation/suggestion.h"
+
+namespace weft::federation {
+namespace {
+
+constexpr std::string_view kSourcePrefix = "urn:source:";
+
+}  // namespace
+
+Federation::Federation(const Catalog& catalog, OtherServices other_services)
+    : settings_(catalog.settings), other_services_(other_services), client_(std::make_unique<HttpClient>()) {
+  for (SourceConfig config : catalog.sources) {
+    config.blank_scope = fmt::format("s{}x", sources_.size());
+    const SourceKind& kind = source_kind(config.type);
+    sources_.push_back(kind.make(std::move(config), settings_, *client_));
+    if (!sources_.back()->config().service_only) members_.push_back(sources_.back().get());
+  }
+}
+
+Federation::~Federation() = default;
+
+Source* Federation::find(std::string_view address) const {
+  const std::optional<Url> url = Url::parse(std::string(address));
+  for (const auto& source : sources_) {
+    const SourceConfig& config = source->config();
+    if (address.starts_with(kSourcePrefix) && address.substr(kSourcePrefix.size()) == config.name) return source.get();
+    if (std::ranges::count(config.aliases, address) > 0) return source.get();
+    if (!config.url.empty() && (address == config.url || address == source->address())) return source.get();
+    const std::optional<Url> own = url ? Url::parse(config.url) : std::nullopt;
+    if (own && own->text() == url->text()) return source.get();
+  }
+  return nullptr;
+}
+
+std::unique_ptr<Source> Federation::make_service(const std::string& address) const {
+  if (address.starts_with(kSourcePrefix)) {
+    std::vector<std::string_view> names;
+    for (const auto& source : sources_) names.push_back(source->name());
+    throw InputError(
+        fmt::format("SERVICE <{}>: {}", address, unknown_name("source", address.substr(kSourcePrefix.size()), names)));
+  }
+  const std::optional<Url> url = Url::parse(address);
+  if (!url) {
+    throw SourceError(address,
+                      fmt::format("SERVICE <{}> is no source of the catalog, nor an http or https address", address));
+  }
+  const RedirectPolicy is_allowed = [this](const Url& target) {
+    if (settings_.allow_services.empty()) return other_services_ == OtherServices::Allow;
+    return std::ranges::any_of(settings_.allow_services,
+                               [&](const std::string& prefix) { return target.is_under(*Url::parse(prefix)); });
+  };
+  if (!is_allowed(*url)) {
+    throw ServiceRefused(
+        fmt::format("SERVICE <{}> is not allowed; add it to the catalog, or to 'allow_services'", url->shown()));
+  }
+  static std::atomic<uint64_t> services = 0;
+  SourceConfig config{
+      .name = url->shown(), .type = "sparql", .blank_scope = fmt::format("v{}x", ++services), .url = address};
+  return make_endpoint_source(std::move(config), settings_, *client_, is_allowed);
+}
+
+}  // namespace weft::federation

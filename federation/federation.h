@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "federation/catalog.h"
+#include "federation/source.h"
+
+namespace weft::federation {
+
+class HttpClient;
+
+/// What to do with a SERVICE address that is no source of the catalog, when `allow_services` is empty.
+enum class OtherServices { Refuse, Allow };
+
+/// The sources of a catalog. Making it contacts nothing. Safe from many threads.
+class Federation {
+ public:
+  /// Throws InputError for a source that is declared wrongly.
+  Federation(const Catalog& catalog, OtherServices other_services);
+  ~Federation();
+
+  const std::vector<std::unique_ptr<Source>>& sources() const { return sources_; }
+  /// Those whose union a query sees.
+  const std::vector<Source*>& members() const { return members_; }
+
+  /// The source of the catalog that a SERVICE address means, or null.
+  Source* find(std::string_view address) const;
+  /// A new source for any other address. Throws ServiceRefused if that is not allowed, InputError if it names a source
+  /// that the catalog lacks, and SourceError if it is not http or https.
+  std::unique_ptr<Source> make_service(const std::string& address) const;
+
+ private:
+  Settings settings_;
+  OtherServices other_services_;
+  std::unique_ptr<HttpClient> client_;
+  std::vector<std::unique_ptr<Source>> sources_;
+  std::vector<Source*> members_;
+};
+
+}  // namespace weft::federation

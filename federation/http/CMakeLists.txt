@@ -1,0 +1,8 @@
+target_sources(weft_federation PRIVATE
+  client.cpp
+  spool.cpp
+  throttle.cpp
+  url.cpp
+)
+target_link_libraries(weft_federation PRIVATE CURL::libcurl)
+target_compile_definitions(weft_federation PRIVATE WEFT_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,86 @@
+#include "federation/http/url.h"
+
+#include <arpa/inet.h>
+#include <curl/curl.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <memory>
+#include <sstream>
+
+namespace weft::federation {
+namespace {
+
+std::string adopt(char* text) {
+  const std::unique_ptr<char, decltype(&curl_free)> owned(text, curl_free);
+  return text != nullptr ? text : "";
+}
+
+std::string part_of(CURLU* url, CURLUPart part, unsigned flags = 0) {
+  char* text = nullptr;
+  curl_url_get(url, part, &text, flags);
+  return adopt(text);
+}
+
+}  // namespace
+
+std::optional<Url> Url::parse(const std::string& text, const Url* base) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  if (base != nullptr) curl_url_set(parsed.get(), CURLUPART_URL, base->text().c_str(), 0);
+  if (curl_url_set(parsed.get(), CURLUPART_URL, text.c_str(), 0) != CURLUE_OK) return std::nullopt;
+  const std::string scheme = part_of(parsed.get(), CURLUPART_SCHEME);
+  if (scheme != "http" && scheme != "https") return std::nullopt;
+
+  Url url{.host = boost::to_lower_copy(part_of(parsed.get(), CURLUPART_HOST)),
+          .path = part_of(parsed.get(), CURLUPART_PATH),
+          .query = part_of(parsed.get(), CURLUPART_QUERY),
+          .user = part_of(parsed.get(), CURLUPART_USER, CURLU_URLDECODE),
+          .password = part_of(parsed.get(), CURLUPART_PASSWORD, CURLU_URLDECODE)};
+  const std::string port = part_of(parsed.get(), CURLUPART_PORT, CURLU_NO_DEFAULT_PORT);
+  url.origin = scheme + "://" + url.host + (port.empty() ? "" : ":" + port);
+  return url;
+}
+
+std::string Url::text() const { return origin + path + (query.empty() ? "" : "?" + query); }
+
+std::vector<std::string> Url::private_values() const {
+  constexpr size_t kShortestKey = 6;
+  std::vector<std::string> values;
+  std::istringstream parameters(query);
+  for (std::string parameter; std::getline(parameters, parameter, '&');) {
+    if (parameter.starts_with("default-graph-uri=") || parameter.starts_with("named-graph-uri=")) continue;
+    std::string value = parameter.substr(parameter.find('=') + 1);
+    if (value.size() >= kShortestKey) values.push_back(std::move(value));
+  }
+  return values;
+}
+
+std::string Url::shown() const {
+  Url shown = *this;
+  for (const std::string& value : private_values()) boost::replace_all(shown.query, value, "***");
+  return shown.text();
+}
+
+bool Url::is_under(const Url& prefix) const {
+  // A server may decode these before it resolves "..", and so leave the prefix.
+  const std::string lower = boost::to_lower_copy(path);
+  for (const std::string_view escape : {"%2e", "%2f", "%5c", "\\", "..;"}) {
+    if (path != prefix.path && lower.find(escape) != std::string::npos) return false;
+  }
+  return origin == prefix.origin && (path + "/").starts_with(prefix.path + (prefix.path.ends_with('/') ? "" : "/"));
+}
+
+bool Url::is_local() const {
+  if (in_addr address{}; inet_pton(AF_INET, host.c_str(), &address) == 1) {
+    const uint32_t bits = ntohl(address.s_addr);
+    return bits >> 24 == 127 || bits >> 24 == 10 || bits >> 20 == 0xAC1 || bits >> 16 == 0xC0A8;
+  }
+  if (host.starts_with('[')) return host == "[::1]" || host.starts_with("[fd");
+  return host.find('.') == std::string::npos || host.ends_with(".local") || host.ends_with(".internal");
+}
+
+std::string form_encoded(std::string_view text) {
+  return adopt(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())));
+}
+
+}  // namespace weft::federation

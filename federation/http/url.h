@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft::federation {
+
+/// An http or https address, as libcurl understands it.
+struct Url {
+  /// Empty unless `text`, taken relative to `base` if there is one, is such an address.
+  static std::optional<Url> parse(const std::string& text, const Url* base = nullptr);
+
+  /// Without user, password and fragment.
+  std::string text() const;
+  /// The values of parameters that the SPARQL protocol does not define, which may be keys.
+  std::vector<std::string> private_values() const;
+  /// For messages: `text` without those.
+  std::string shown() const;
+  /// Whether the origin is that of `prefix`, and the path begins with its whole segments.
+  bool is_under(const Url& prefix) const;
+  /// Whether the host is this machine or on a private network, judged by its name alone.
+  bool is_local() const;
+
+  std::string origin;  // Scheme, host and, unless it is the default, port.
+  std::string host, path, query, user, password;
+};
+
+/// For application/x-www-form-urlencoded.
+std::string form_encoded(std::string_view text);
+
+}  // namespace weft::federation

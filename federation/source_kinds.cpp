@@ -1,0 +1,37 @@
+#include "federation/source_kinds.h"
+
+#include "federation/endpoint/endpoint_source.h"
+#include "federation/file/file_source.h"
+#include "federation/sql/sql_source.h"
+#include "federation/suggestion.h"
+
+namespace weft::federation {
+
+std::span<const SourceKind> source_kinds() {
+  static const std::array kinds = {
+      SourceKind{"sparql",
+                 {"url", "user", "password", "headers", "ca_file", "client_certificate", "client_key", "proxy",
+                  "engine", "max_rows", "parallel_requests", "requests_per_second"},
+                 [](SourceConfig config, const Settings& settings, HttpClient& client) {
+                   return make_endpoint_source(std::move(config), settings, client, [](const Url&) { return true; });
+                 }},
+      SourceKind{"sql",
+                 {"url", "user", "password", "mapping", "base", "parallel_requests"},
+                 [](SourceConfig config, const Settings&, HttpClient&) { return make_sql_source(std::move(config)); }},
+      SourceKind{"file",
+                 {"paths", "base", "graph"},
+                 [](SourceConfig config, const Settings&, HttpClient&) { return make_file_source(std::move(config)); }},
+  };
+  return kinds;
+}
+
+const SourceKind& source_kind(std::string_view type) {
+  std::vector<std::string_view> types;
+  for (const SourceKind& kind : source_kinds()) {
+    if (kind.type == type) return kind;
+    types.push_back(kind.type);
+  }
+  throw InputError(unknown_name("type of source", type, types));
+}
+
+}  // namespace weft::federation
