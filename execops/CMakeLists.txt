@@ -1,0 +1,21 @@
+weft_library(weft_execops
+  batch_queue.cpp
+  blank_node_watch.cpp
+  closure.cpp
+  construct.cpp
+  execution.cpp
+  fetch.cpp
+  group.cpp
+  join.cpp
+  join_table.cpp
+  key_rounds.cpp
+  lateral.cpp
+  memory.cpp
+  operator.cpp
+  output_gate.cpp
+  service.cpp
+  slice.cpp
+  sort.cpp
+  streaming.cpp
+)
+target_link_libraries(weft_execops PUBLIC weft_federation)

@@ -1,0 +1,56 @@
+#include "execops/execution.h"
+
+#include <algorithm>
+
+namespace weft::execops {
+
+Execution::Account& Execution::account_of(const federation::Source& source) {
+  const std::scoped_lock lock(mutex_);
+  return accounts_[source.name()];
+}
+
+async::Task<bool> Execution::call(const federation::Source& source, async::Context context, Failure failure,
+                                  std::function<async::Task<>(federation::Caller)> task) {
+  Account& account = account_of(source);
+  ++account.open_calls;
+  const std::unique_ptr<Account, void (*)(Account*)> open(&account, [](Account* ended) { --ended->open_calls; });
+  const federation::Caller caller{std::move(context), &settings_, &account.traffic};
+  try {
+    co_await task(caller);
+    co_return true;
+  } catch (const SourceError& error) {
+    if (failure == Failure::Throws || settings_.on_error != federation::OnError::Partial) throw;
+    const std::scoped_lock lock(mutex_);
+    if (missing_sources_.insert(error.source()).second) {
+      warnings_.push_back(std::string("the answer is partial: ") + error.what());
+    }
+  }
+  co_return false;
+}
+
+std::vector<Execution::SourceTotals> Execution::traffic() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<SourceTotals> totals;
+  totals.reserve(accounts_.size());
+  for (const auto& [name, account] : accounts_) {
+    totals.push_back({name, account.traffic.requests, account.traffic.bytes, account.open_calls > 0});
+  }
+  return totals;
+}
+
+void Execution::warn(const std::string& message) {
+  const std::scoped_lock lock(mutex_);
+  if (std::ranges::count(warnings_, message) == 0) warnings_.push_back(message);
+}
+
+std::vector<std::string> Execution::warnings() const {
+  const std::scoped_lock lock(mutex_);
+  return warnings_;
+}
+
+std::vector<std::string> Execution::missing_sources() const {
+  const std::scoped_lock lock(mutex_);
+  return {missing_sources_.begin(), missing_sources_.end()};
+}
+
+}  // namespace weft::execops

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "execops/blank_node_watch.h"
+#include "execops/memory.h"
+#include "federation/source.h"
+#include "sparql/evaluator.h"
+
+namespace weft::execops {
+
+/// What all operators of one query share. Safe from many threads.
+class Execution {
+ public:
+  struct SourceTotals {
+    std::string name;
+    uint64_t requests = 0, bytes = 0;
+    bool is_awaited = false;
+  };
+
+  Execution(const federation::Settings& settings, sparql::Environment environment, MemoryAccount& budget)
+      : settings_(settings), environment_(std::move(environment)), memory_(&budget) {}
+
+  const federation::Settings& settings() const { return settings_; }
+  const sparql::Environment& environment() const { return environment_; }
+  MemoryAccount& memory() { return memory_; }
+  size_t peak_memory() const { return memory_.peak(); }
+  BlankNodeWatch& blank_nodes() { return blank_nodes_; }
+
+  enum class Failure { AsSettingsSay, Throws };
+  /// Calls a source on the query's behalf. False if it failed, and `on_error` lets the query go on without it.
+  async::Task<bool> call(const federation::Source& source, async::Context context, Failure failure,
+                         std::function<async::Task<>(federation::Caller)> task);
+  std::vector<SourceTotals> traffic() const;
+
+  void warn(const std::string& message);
+  std::vector<std::string> warnings() const;
+  std::vector<std::string> missing_sources() const;
+
+  /// The first of `count` numbers that no other call of this query returns.
+  int64_t take_numbers(size_t count) { return next_number_.fetch_add(static_cast<int64_t>(count)); }
+
+ private:
+  struct Account {
+    federation::Traffic traffic;
+    std::atomic<int> open_calls = 0;
+  };
+  Account& account_of(const federation::Source& source);
+
+  const federation::Settings& settings_;
+  sparql::Environment environment_;
+  MemoryAccount memory_;
+  BlankNodeWatch blank_nodes_;
+  std::atomic<int64_t> next_number_ = 0;
+
+  mutable std::mutex mutex_;
+  std::map<std::string, Account> accounts_;
+  std::vector<std::string> warnings_;
+  std::set<std::string> missing_sources_;
+};
+
+}  // namespace weft::execops

@@ -1,0 +1,129 @@
+#include "execops/fetch.h"
+
+#include <deque>
+
+#include "execops/operators.h"
+#include "rdf/row_set.h"
+
+namespace weft::execops {
+namespace {
+
+using federation::Order;
+using federation::Source;
+
+/// The requests of one round, by source.
+class Orders {
+ public:
+  void add(Source* source, Order order) {
+    const auto [place, is_new] = place_of_.try_emplace(source, by_source_.size());
+    if (is_new) by_source_.emplace_back(source, std::vector<Order>());
+    by_source_[place->second].second.push_back(std::move(order));
+  }
+
+  Task<> send(Execution& execution, Run run) const {
+    co_await async::for_each(run.context, by_source_.size(), by_source_.size(),
+                             [&](size_t i, async::Context lane) -> Task<> {
+                               Source& source = *by_source_[i].first;
+                               co_await execution.call(source, lane, run.failure, [&](federation::Caller caller) {
+                                 return source.fetch_all(by_source_[i].second, caller);
+                               });
+                             });
+  }
+
+ private:
+  std::map<Source*, size_t> place_of_;
+  std::vector<std::pair<Source*, std::vector<Order>>> by_source_;
+};
+
+class Fetch final : public Operator {
+ public:
+  Fetch(Execution& execution, federation::Subquery subquery) : Operator(execution), subquery_(std::move(subquery)) {
+    if (const sparql::ExprPtr condition = sparql::conjunction(subquery_.request.filters)) {
+      filter_.emplace(condition, execution.environment());
+    }
+  }
+
+  /// One run: it places the orders, and checks and unites what comes back.
+  class Delivery {
+   public:
+    Delivery(Fetch& fetch, const std::shared_ptr<const Batch>& keys, Sink& sink, Orders& orders)
+        : fetch_(fetch), sink_(sink), reservation_(fetch.memory(), "merging the triples of several sources") {
+      const federation::Subquery& subquery = fetch.subquery_;
+      if (subquery.merges_duplicates) seen_.emplace(subquery.request.variables);
+      federation::Request request = subquery.request;
+      request.keys = fetch.own_keys(keys);
+      if (request.keys && request.keys->rows == 0) return;
+      for (Source* source : subquery.sources) {
+        const bool watched = subquery.watches_blank_nodes && !source->keeps_blank_labels();
+        if (watched && request.keys) BlankNodeWatch::check_keys(*source, *request.keys);
+        inlets_.emplace_back([this, source, watched](Batch batch) {
+          if (watched) fetch_.execution().blank_nodes().check_reply(*source, batch);
+          return pass_on(std::move(batch));
+        });
+        orders.add(source, {request, &inlets_.back()});
+      }
+    }
+
+   private:
+    Task<> pass_on(Batch batch) {
+      if (fetch_.filter_) batch.keep_rows(fetch_.filter_->select(batch));
+      if (seen_) {
+        const std::scoped_lock lock(mutex_);
+        batch.keep_rows(seen_->insert_new(batch));
+        reservation_.resize(seen_->bytes());
+      }
+      return sink_.push(std::move(batch));
+    }
+
+    Fetch& fetch_;
+    Sink& sink_;
+    std::deque<FunctionSink> inlets_;
+    std::mutex mutex_;
+    std::optional<rdf::RowSet> seen_;
+    Reservation reservation_;
+  };
+
+ private:
+  Task<> produce(Run run, Sink& sink) override {
+    Orders orders;
+    Delivery delivery(*this, run.keys, sink, orders);
+    co_await orders.send(execution(), run);
+  }
+
+  std::shared_ptr<const Batch> own_keys(const std::shared_ptr<const Batch>& keys) const {
+    if (!keys || subquery_.key_variables.empty()) return nullptr;
+    if (keys->variables == subquery_.key_variables) return keys;
+    return std::make_shared<Batch>(rdf::distinct_rows(*keys, subquery_.key_variables));
+  }
+
+  federation::Subquery subquery_;
+  std::optional<sparql::Evaluator> filter_;
+};
+
+}  // namespace
+
+OperatorPtr make_fetch(Execution& execution, federation::Subquery subquery) {
+  return std::make_shared<Fetch>(execution, std::move(subquery));
+}
+
+Task<> run_together(Execution& execution, std::span<const Invocation> invocations, Run run) {
+  Orders orders;
+  std::deque<Operator::Outlet> outlets;
+  std::deque<Fetch::Delivery> deliveries;
+  std::vector<const Invocation*> others;
+  for (const Invocation& invocation : invocations) {
+    if (auto* fetch = dynamic_cast<Fetch*>(invocation.target)) {
+      deliveries.emplace_back(*fetch, invocation.keys, outlets.emplace_back(*fetch, run.context, *invocation.sink),
+                              orders);
+    } else {
+      others.push_back(&invocation);
+    }
+  }
+  const size_t tasks = others.size() + (deliveries.empty() ? 0 : 1);
+  co_await async::for_each(run.context, tasks, tasks, [&](size_t i, async::Context lane) {
+    if (i == others.size()) return orders.send(execution, run.in(lane));
+    return others[i]->target->run(run.in(lane).with_keys(others[i]->keys), *others[i]->sink);
+  });
+}
+
+}  // namespace weft::execops

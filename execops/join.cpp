@@ -1,0 +1,242 @@
+// A chain of joins. It runs as stages with a queue between them. A stage takes a round of rows, fetches at once what
+// its steps need for them, and probes. A step without keys is a hash join; one with keys is a bind join until it finds
+// the whole cheaper.
+#include <algorithm>
+#include <deque>
+
+#include "execops/batch_queue.h"
+#include "execops/fetch.h"
+#include "execops/join_table.h"
+#include "execops/key_rounds.h"
+#include "execops/operators.h"
+
+namespace weft::execops {
+namespace {
+
+using Round = BatchQueue::Round;
+
+// For this few rows, fetching a later step ahead costs less than the round trip that it saves.
+constexpr size_t kFewRows = 256;
+// A bind join remembers what it has fetched, so that no key is sent twice, up to this size.
+constexpr size_t kRememberedBytes = size_t{32} << 20;
+
+struct Step {
+  Step(JoinStep step, const sparql::Environment& environment)
+      : right(std::move(step.right)), program(std::move(step.semantics), environment), flow(std::move(step.keys)) {}
+
+  /// It can be fetched before any left row has come.
+  bool is_independent() const { return flow.variables.empty() && flow.addresses.empty(); }
+
+  OperatorPtr right;
+  JoinProgram program;
+  federation::KeyFlow flow;
+};
+
+/// One step during one run. The rows of its right side are pushed here.
+struct RunningStep final : Sink {
+  RunningStep(const Step& planned, MemoryAccount& memory, size_t batch_rows)
+      : step(planned), keys(planned.flow), table(planned.program, memory, batch_rows) {}
+
+  Task<> push(Batch batch) override {
+    keys.keep_requested(batch);
+    table.add(std::move(batch));
+    co_return;
+  }
+
+  const Step& step;
+  KeyRounds keys;
+  JoinTable table;
+};
+
+class RunningJoin {
+ public:
+  RunningJoin(Execution& execution, MemoryAccount& memory, const std::deque<Step>& steps, size_t first_round_rows,
+              Run run)
+      : execution_(execution),
+        settings_(execution.settings()),
+        first_round_rows_(first_round_rows),
+        run_(std::move(run)) {
+    for (const Step& step : steps) steps_.emplace_back(step, memory, settings_.batch_rows);
+  }
+
+  Task<> join(Operator& left, Sink& sink) {
+    const auto run_stages = [&](async::Context context) {
+      return BatchQueue::connect(
+          settings_.queue_batches, context,
+          [&](Sink& queue, async::Context lane) { return left.run(run_.in(lane), queue); },
+          [&](BatchQueue& queue, async::Context lane) { return run_from(0, queue, sink, lane); });
+    };
+    if (std::ranges::none_of(steps_, [](const RunningStep& running) { return running.step.is_independent(); })) {
+      co_return co_await run_stages(run_.context);
+    }
+    async::StopScope scope(run_.context);
+    std::atomic<bool> joined = false;
+    try {
+      co_await async::both(
+          scope, [&](async::Context lane) { return fetch_independent(lane); },
+          [&](async::Context lane) -> Task<> {
+            co_await run_stages(lane);
+            // If the rows ran out early, a table that is still being fetched is not needed.
+            joined = true;
+            scope.stop();
+          });
+    } catch (const Error&) {
+      if (!joined) throw;
+    }
+  }
+
+ private:
+  Task<> fetch_independent(async::Context context) {
+    std::vector<Invocation> invocations;
+    for (RunningStep& running : steps_) {
+      if (running.step.is_independent()) invocations.push_back({running.step.right.get(), nullptr, &running});
+    }
+    co_await run_together(execution_, invocations, run_.in(context));
+    const std::scoped_lock lock(mutex_);
+    has_independent_ = true;
+    independent_arrived_.notify_all();
+  }
+
+  Task<> run_from(size_t first, BatchQueue& input, Sink& sink, async::Context context) {
+    const federation::KeyFlow& flow = steps_[first].step.flow;
+    // A round costs a request a source, so with many sources it pays to wait longer for a full one.
+    RoundSizes sizes(first_round_rows_, flow.remote ? settings_.batch_wait * std::max<size_t>(1, flow.sources / 4)
+                                                    : async::Clock::duration());
+    Task<Round> taking =
+        flow.single_round ? input.take(SIZE_MAX, std::nullopt, context) : sizes.take_next(input, context);
+    Round round = co_await taking;
+    if (round.rows == 0) co_return;
+    const size_t end = end_of_stage(first, round.rows);
+    const auto stage = [&](Sink& output, async::Context lane) {
+      return run_stage(first, end, std::move(round), sizes, input, output, lane);
+    };
+    if (end == steps_.size()) co_return co_await stage(sink, context);
+    co_await BatchQueue::connect(settings_.queue_batches, context, stage, [&](BatchQueue& queue, async::Context lane) {
+      return run_from(end, queue, sink, lane);
+    });
+  }
+
+  /// Later steps join the stage if their keys are known already, unless the steps before would spare them many.
+  size_t end_of_stage(size_t first, size_t rows) const {
+    double kept = std::min(1.0, steps_[first].step.flow.selectivity);
+    size_t end = first + 1;
+    for (; end < steps_.size(); ++end) {
+      const Step& step = steps_[end].step;
+      const bool pays = step.flow.remote && (rows <= kFewRows || kept >= 0.5);
+      if (!step.is_independent() && (step.flow.single_round || step.flow.ready_at_step > first || !pays)) break;
+      kept *= std::min(1.0, step.flow.selectivity);
+    }
+    return end;
+  }
+
+  Task<> run_stage(size_t first, size_t end, Round round, RoundSizes& sizes, BatchQueue& input, Sink& sink,
+                   async::Context context) {
+    std::deque<FunctionSink> probes;
+    Sink* entrance = &sink;
+    for (size_t i = end; i-- > first;) {
+      entrance = &probes.emplace_back([&table = steps_[i].table, next = entrance, &context](Batch batch) {
+        return table.probe(std::move(batch), *next, context);
+      });
+    }
+    while (round.rows > 0) {
+      co_await fetch_round(first, end, round, context);
+      co_await async::for_each(context, round.batches.size(), run_.threads(), [&](size_t i, const async::Context&) {
+        return entrance->push(std::move(round.batches[i]));
+      });
+      const auto is_whole = [](const RunningStep& running) { return running.keys.is_whole(); };
+      if (std::all_of(steps_.begin() + first, steps_.begin() + end, is_whole)) break;
+      round = co_await sizes.take_next(input, context);
+    }
+    if (round.rows == 0) co_return;
+    co_await async::for_each(context, run_.threads(), run_.threads(), [&](size_t, async::Context lane) -> Task<> {
+      while (true) {
+        Round more = co_await input.take(settings_.batch_rows, async::Clock::duration(), lane);
+        if (more.rows == 0) co_return;
+        for (Batch& batch : more.batches) co_await entrance->push(std::move(batch));
+      }
+    });
+  }
+
+  Task<> fetch_round(size_t first, size_t end, const Round& round, async::Context context) {
+    Addresses addresses = run_.addresses != nullptr ? *run_.addresses : Addresses();
+    Run run = run_.in(context);
+    run.addresses = &addresses;
+    std::vector<Invocation> invocations;
+    bool needs_independent = false;
+    for (size_t i = first; i < end; ++i) {
+      RunningStep& running = steps_[i];
+      const federation::KeyFlow& flow = running.step.flow;
+      needs_independent |= running.step.is_independent();
+      if (running.keys.is_whole() && flow.addresses.empty()) continue;
+      for (const Variable& variable : flow.addresses) addresses[variable] = values_of(variable, round);
+      if (running.table.bytes() + running.keys.bytes() > kRememberedBytes) {
+        running.table.clear();
+        running.keys.forget();
+      }
+      const std::shared_ptr<const Batch> keys = running.keys.next_keys(round.batches);
+      if (!keys) running.table.clear();
+      if (keys && flow.one_key_at_a_time) {
+        co_await fetch_key_by_key(running, *keys, run);
+      } else if (!keys || keys->rows > 0) {
+        invocations.push_back({running.step.right.get(), keys, &running});
+      }
+    }
+    co_await run_together(execution_, invocations, run);
+    std::unique_lock lock(mutex_);
+    while (needs_independent && !has_independent_) co_await independent_arrived_.wait(lock, context);
+  }
+
+  static Task<> fetch_key_by_key(RunningStep& running, const Batch& keys, Run run) {
+    for (size_t row = 0; row < keys.rows; ++row) {
+      const auto key = std::make_shared<Batch>(keys.slice(row, 1));
+      rdf::RowSet wanted(key->variables);
+      wanted.insert(*key);
+      FunctionSink sift([&](Batch batch) {
+        batch.keep_rows(wanted.select_present(batch));
+        return running.push(std::move(batch));
+      });
+      co_await running.step.right->run(run.with_keys(key), sift);
+    }
+  }
+
+  static std::shared_ptr<const Batch> values_of(const Variable& variable, const Round& round) {
+    rdf::RowSet values({variable});
+    for (const Batch& batch : round.batches) values.insert(batch);
+    return std::make_shared<Batch>(values.rows());
+  }
+
+  Execution& execution_;
+  const federation::Settings& settings_;
+  size_t first_round_rows_;
+  Run run_;
+  std::deque<RunningStep> steps_;
+  std::mutex mutex_;
+  async::Signal independent_arrived_;
+  bool has_independent_ = false;
+};
+
+class Join final : public Operator {
+ public:
+  Join(Execution& execution, OperatorPtr left, std::vector<JoinStep> steps, size_t first_round_rows)
+      : Operator(execution), left_(std::move(left)), first_round_rows_(first_round_rows) {
+    for (JoinStep& step : steps) steps_.emplace_back(std::move(step), execution.environment());
+  }
+
+ private:
+  Task<> produce(Run run, Sink& sink) override {
+    RunningJoin running(execution(), memory(), steps_, first_round_rows_, run);
+    co_await running.join(*left_, sink);
+  }
+
+  OperatorPtr left_;
+  std::deque<Step> steps_;
+  size_t first_round_rows_;
+};
+
+}  // namespace
+
+OperatorPtr make_join(Execution& execution, OperatorPtr left, std::vector<JoinStep> steps, size_t first_round_rows) {
+  return std::make_shared<Join>(execution, std::move(left), std::move(steps), first_round_rows);
+}
+
+}  // namespace weft::execops
