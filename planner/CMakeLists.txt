@@ -1,0 +1,21 @@
+weft_library(weft_planner
+  correlation.cpp
+  description.cpp
+  join_order.cpp
+  knowledge.cpp
+  normalize.cpp
+  plan.cpp
+  plan_exists.cpp
+  plan_join.cpp
+  plan_modifiers.cpp
+  plan_path.cpp
+  plan_requests.cpp
+  plan_service.cpp
+  planner.cpp
+  query_pattern.cpp
+  rules.cpp
+  rules/filter_pushdown.cpp
+  rules/filter_to_values.cpp
+  size.cpp
+)
+target_link_libraries(weft_planner PUBLIC weft_federation)

@@ -1,0 +1,149 @@
+#include "planner/description.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sparql/printer.h"
+#include "sparql/traversal.h"
+
+namespace weft::planner {
+
+using namespace sparql;
+
+namespace {
+
+Variable visible_name(const Variable& variable) { return is_hidden(variable) ? "_" + variable.substr(1) : variable; }
+
+template <class Variables>
+std::string list(const Variables& variables) {
+  std::string text;
+  for (const Variable& variable : variables) text.append(text.empty() ? "?" : " ?").append(visible_name(variable));
+  return text;
+}
+
+/// The text of a constant that SPARQL cannot spell is no reason to fail.
+std::string text_of(const ExprPtr& expr) {
+  try {
+    const PatternPtr holder = make_pattern(Filter{make_pattern(Bgp{}), expr});
+    return to_sparql(rename_variables(holder, visible_name)->as<Filter>()->condition);
+  } catch (const Error&) {
+    return "...";
+  }
+}
+
+std::string join_role(const JoinSemantics& semantics, std::string_view method) {
+  constexpr std::array<std::string_view, 4> kKinds = {"join", "optional", "minus", "exists"};
+  std::string role = fmt::format("{} ({})", kKinds[static_cast<size_t>(semantics.kind)], method);
+  if (semantics.kind == JoinKind::Mark) role += " as " + list(VariableSet{semantics.mark});
+  if (!semantics.shared.empty()) role += " on " + list(semantics.shared);
+  if (semantics.condition) role += " where " + text_of(semantics.condition);
+  return role;
+}
+
+std::string_view method_of(const federation::KeyFlow& flow) {
+  if (flow.variables.empty()) return "hash";
+  return flow.one_key_at_a_time ? "nested" : "bind";
+}
+
+class Describer {
+ public:
+  explicit Describer(bool with_requests) : with_requests_(with_requests) {}
+
+  Description operator()(const op::Fetch& fetch) const {
+    const federation::Subquery& subquery = fetch.subquery;
+    Description description{"Fetch", list(subquery.request.variables), {}, fetch.left_out};
+    if (!subquery.key_variables.empty()) description.detail += " for keys of " + list(subquery.key_variables);
+    if (const ExprPtr condition = conjunction(subquery.request.filters))
+      description.detail += " where " + text_of(condition);
+    federation::Request request = subquery.request;
+    if (!subquery.key_variables.empty()) {
+      request.keys = std::make_shared<rdf::Batch>(rdf::Batch::with_variables(subquery.key_variables));
+    }
+    for (const federation::Source* source : subquery.sources) {
+      const std::string text = with_requests_ ? source->describe(request) : "";
+      auto same = std::ranges::find(description.requests, text, &Description::Request::text);
+      if (same == description.requests.end()) same = description.requests.insert(same, {{}, text});
+      same->sources.push_back(source->name());
+    }
+    return description;
+  }
+
+  Description operator()(const op::Rows& node) const {
+    return node.rows->rows == 0 ? Description{"Empty", "nothing can match"}
+                                : Description{"Values", list(node.rows->variables)};
+  }
+  Description operator()(const op::Seed& node) const { return {"Seed", list(node.variables)}; }
+  Description operator()(const op::Filter& node) const { return {"Filter", text_of(node.condition)}; }
+  Description operator()(const op::Extend& node) const {
+    return {"Extend", list(VariableSet{node.variable}) + " := " + text_of(node.value)};
+  }
+  Description operator()(const op::Project& node) const { return {"Project", list(node.variables)}; }
+  Description operator()(const op::Distinct& node) const { return {"Distinct", list(node.variables)}; }
+  Description operator()(const op::Bulk& node) const { return {"Bulk", list(node.variables)}; }
+  Description operator()(const op::Union& /*node*/) const { return {"Union"}; }
+
+  Description operator()(const op::Slice& node) const {
+    std::vector<std::string> parts;
+    if (node.offset > 0) parts.push_back(fmt::format("offset {}", node.offset));
+    if (node.limit) parts.push_back(fmt::format("limit {}", *node.limit));
+    if (!node.partition.empty()) parts.push_back("for each " + list(node.partition));
+    return {"Slice", fmt::format("{}", fmt::join(parts, " "))};
+  }
+
+  Description operator()(const op::Sort& node) const {
+    std::vector<std::string> parts;
+    for (const OrderKey& key : node.keys) parts.push_back(text_of(key.value) + (key.descending ? " descending" : ""));
+    return {node.limit ? fmt::format("Top {}", *node.limit) : "Sort", fmt::format("by {}", fmt::join(parts, ", "))};
+  }
+
+  Description operator()(const op::Group& node) const {
+    constexpr std::array<std::string_view, 7> kNames = {"COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT"};
+    std::vector<std::string> parts;
+    if (!node.keys.empty()) parts.push_back("by " + list(node.keys));
+    for (const Aggregate& aggregate : node.aggregates) {
+      parts.push_back(fmt::format("{} := {}({}{})", list(VariableSet{aggregate.result}),
+                                  kNames[static_cast<size_t>(aggregate.kind)], aggregate.distinct ? "DISTINCT " : "",
+                                  aggregate.argument ? text_of(aggregate.argument) : "*"));
+    }
+    return {"Group", fmt::format("{}", fmt::join(parts, ", "))};
+  }
+
+  Description operator()(const op::Join& node) const {
+    Description description{.name = "Join", .input_roles = {""}};
+    for (const op::JoinStep& step : node.steps)
+      description.input_roles.push_back(join_role(step.semantics, method_of(step.keys)));
+    return description;
+  }
+
+  Description operator()(const op::Lateral& node) const {
+    return {
+        .name = "Lateral", .detail = list(node.variables), .input_roles = {"", join_role(node.semantics, "seeded")}};
+  }
+
+  Description operator()(const op::Closure& node) const {
+    const federation::Reach& reach = node.reach;
+    std::string start = "every node";
+    if (!reach.start_key.empty()) start = "keys of " + list(VariableSet{reach.start_key});
+    if (reach.start->is_bound()) start = rdf::to_ntriples(reach.start.get());
+    return {.name = "Path",
+            .detail = fmt::format("{} from {}", reach.single_step ? "one step" : "any number of steps", start),
+            .input_roles = {fmt::format("step ({})", method_of(reach.frontier))}};
+  }
+
+  Description operator()(const op::Service& node) const {
+    const Service& service = *node.service->as<Service>();
+    const std::string address = service.address.term() != nullptr ? rdf::to_ntriples(service.address.term()->get())
+                                                                  : "?" + *service.address.variable();
+    return {"Service", fmt::format("{}{}, planned when it runs", service.silent ? "SILENT " : "", address)};
+  }
+
+ private:
+  bool with_requests_;
+};
+
+}  // namespace
+
+Description describe(const Plan& plan, bool with_requests) { return std::visit(Describer(with_requests), plan.op); }
+
+}  // namespace weft::planner

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "planner/plan.h"
+
+namespace weft::planner {
+
+/// One node of a plan, in words.
+struct Description {
+  /// The same text, sent to each of some sources.
+  struct Request {
+    std::vector<std::string> sources;
+    std::string text;
+  };
+
+  std::string name;
+  std::string detail;
+  std::vector<Request> requests;
+  std::vector<std::string> left_out;
+  /// For each input, how it is used; empty where that goes without saying.
+  std::vector<std::string> input_roles;
+};
+
+/// Without `with_requests` it is cheap, and asks the sources nothing.
+Description describe(const Plan& plan, bool with_requests);
+
+}  // namespace weft::planner

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+
+#include "federation/source.h"
+
+namespace weft::planner {
+
+/// What a request costs beyond its rows, in rows. It is about the same ratio for every kind of source.
+inline constexpr double kRequestRows = 150;
+
+/// An estimate of a pattern's solutions, and of the work to get them. It steers cost only.
+struct Size {
+  double rows = 1;
+  /// The rows to fetch when there are no keys.
+  double fetched_rows = 0;
+  /// How many values each variable is drawn from.
+  std::map<sparql::Variable, double> domains;
+  /// The variables on which keys would spare a source work.
+  sparql::VariableSet keyable;
+  size_t sources = 0;
+  double row_cost = 1;
+
+  double domain(const sparql::Variable& variable) const;
+};
+
+/// Adds the matches of one more source.
+void add_matches(Size& size, const sparql::TriplePattern& triple, const federation::Source& source,
+                 const federation::Estimate* estimate);
+double joined_rows(const Size& left, const Size& right);
+Size joined(Size left, const Size& right);
+Size united(Size left, const Size& right);
+/// The share of rows that a condition is expected to keep.
+double selectivity(const sparql::ExprPtr& condition);
+
+}  // namespace weft::planner
