@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace weft {
+
+struct SourceStatistics {
+  std::string name;
+  uint64_t requests = 0;
+  uint64_t bytes = 0;
+  /// The query has a call to it under way.
+  bool is_awaited = false;
+};
+
+/// One operator of a plan. The counts are zero if it has not run.
+struct OperatorStatistics {
+  /// The same request, sent to each of some sources.
+  struct Request {
+    std::vector<std::string> sources;
+    std::string text;
+  };
+
+  std::string name, detail;
+  /// How its parent uses it, such as "optional (bind) on ?x".
+  std::string role;
+  std::vector<Request> requests;
+  /// The members that it does not ask, because they have no match.
+  std::vector<std::string> left_out;
+
+  double estimated_rows = 0;
+  uint64_t runs = 0, rows_in = 0, batches_in = 0, rows_out = 0, batches_out = 0;
+  /// From the start of each run to its end, waiting included.
+  double seconds = 0;
+  uint64_t peak_memory_bytes = 0;
+  std::vector<OperatorStatistics> inputs;
+};
+
+struct Statistics {
+  uint64_t rows = 0;
+  double seconds = 0;
+  /// The mediator's own work in planning, without the wait for probes.
+  double planning_seconds = 0;
+  /// More than 1 if the sources proved a plan wrong.
+  uint64_t plans = 0;
+  /// Held by operators at once.
+  uint64_t peak_memory_bytes = 0;
+  std::vector<SourceStatistics> sources;
+  /// The root of the last plan, once the query has ended.
+  std::vector<OperatorStatistics> operators;
+
+  std::string to_json() const;
+};
+
+}  // namespace weft

@@ -1,0 +1,19 @@
+weft_library(weft_mediator
+  catalog.cpp
+  engine.cpp
+  explanation.cpp
+  format.cpp
+  mediator.cpp
+  operator_tree.cpp
+  plan_loop.cpp
+  query_sources.cpp
+  results.cpp
+  running_query.cpp
+  statistics_json.cpp
+  survey.cpp
+)
+target_link_libraries(weft_mediator PUBLIC weft_execops weft_planner)
+target_compile_definitions(weft_mediator PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+add_library(weft::weft ALIAS weft_mediator)
+
+add_subdirectory(cli)

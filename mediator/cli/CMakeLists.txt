@@ -1,0 +1,9 @@
+add_executable(weft
+  arguments.cpp
+  commands.cpp
+  main.cpp
+  output.cpp
+  watcher.cpp
+)
+target_link_libraries(weft PRIVATE weft::weft CLI11::CLI11)
+install(TARGETS weft)

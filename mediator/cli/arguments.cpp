@@ -1,0 +1,67 @@
+#include "mediator/cli/arguments.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "weft/mediator.h"
+
+namespace weft::cli {
+namespace {
+
+using Command = Arguments::Command;
+
+CLI::App& add_command(CLI::App& app, Arguments& arguments, Command command, const char* name, const char* purpose) {
+  CLI::App& sub = *app.add_subcommand(name, purpose)->callback([&arguments, command] { arguments.command = command; });
+  sub.add_option("-c,--catalog", arguments.catalog, "The catalog of sources and settings")->type_name("FILE");
+  sub.add_option("-s,--source", arguments.sources, "One more source: an endpoint, a database or an RDF file")
+      ->type_name("URL_OR_FILE")
+      ->allow_extra_args(false);
+  sub.add_option("--set", arguments.settings, "A setting, such as timeout=30s")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  sub.add_option("query", arguments.query_files, "A file with a SPARQL query, or - for standard input")
+      ->type_name("FILE");
+  sub.add_option_function<std::string>(
+         "-e,--execute", [&arguments](const std::string& text) { arguments.query_text = text; }, "The query itself")
+      ->type_name("TEXT");
+  sub.add_option("--base", arguments.base, "The base of the query's relative IRIs")->type_name("IRI");
+  return sub;
+}
+
+}  // namespace
+
+std::variant<Arguments, ExitCode> parse_arguments(int argc, const char* const* argv) {
+  Arguments arguments;
+  CLI::App app("One SPARQL query over endpoints, SQL databases and RDF files, as if they were one store.", "weft");
+  app.set_version_flag("--version", "weft " + std::string(version()));
+  app.require_subcommand(0, 1);
+  app.footer(
+      "Example: weft query -s data.ttl -e 'SELECT * { ?s ?p ?o } LIMIT 10'\n"
+      "Exit codes: 0 whole answer, 1 failed while running, 2 bad input, 3 partial answer");
+
+  CLI::App& query = add_command(app, arguments, Command::Query, "query", "Run a query");
+  query.add_option("-f,--format", arguments.format, "table, json, xml, csv, tsv, spreadsheet, nt, nq, ttl or trig")
+      ->type_name("FORMAT");
+  query.add_option("-o,--output", arguments.output_file, "Write the answer here, once it is whole")->type_name("FILE");
+  query.add_option("--stats", arguments.statistics_file, "Write what the query cost here, as JSON")->type_name("FILE");
+
+  CLI::App& explain = add_command(app, arguments, Command::Explain, "explain", "Show a query's plan");
+  explain.add_option("-f,--format", arguments.format)->check(CLI::IsMember({"text", "json", "dot"}));
+  explain.add_flag("--analyze", arguments.analyze, "Run the query, and show what each operator did");
+
+  CLI::App& check = add_command(app, arguments, Command::Check, "check", "Check a catalog, its mappings, and queries");
+  check.add_flag("--connect", arguments.connect, "Also try each source");
+  check.add_flag("--list-rules", arguments.list_rules, "List the planner rules that rules_off takes");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kWhole : kBadInput;
+  }
+  if (!app.get_subcommands().empty()) return arguments;
+  std::cerr << app.help();
+  return kBadInput;
+}
+
+}  // namespace weft::cli

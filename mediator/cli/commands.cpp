@@ -1,0 +1,155 @@
+#include "mediator/cli/commands.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstring>
+
+#include "mediator/cli/output.h"
+#include "mediator/cli/watcher.h"
+#include "weft/weft.h"
+
+namespace weft::cli {
+namespace {
+
+constexpr size_t kMostQueryBytes = size_t{1} << 30;
+
+struct QueryText {
+  std::string text;
+  QueryOptions options;
+};
+
+QueryText read_query(const std::string& file, const std::string& base) {
+  const bool is_standard_input = file == "-";
+  QueryText query{
+      .options = {is_standard_input ? "<stdin>" : file, base.empty() && !is_standard_input ? file_iri(file) : base}};
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(
+      is_standard_input ? stdin : std::fopen(file.c_str(), "rb"), std::fclose);
+  std::array<char, 1 << 16> buffer{};
+  while (const size_t size = stream ? std::fread(buffer.data(), 1, buffer.size(), stream.get()) : 0) {
+    query.text.append(buffer.data(), size);
+    if (query.text.size() > kMostQueryBytes) throw InputError(file + " passes the limit of 1 GB for a query");
+  }
+  if (stream && std::ferror(stream.get()) == 0) return query;
+  if (file.find('{') != std::string::npos)
+    throw InputError("put -e before the text of a query; without it, weft expects a file");
+  throw InputError(fmt::format("cannot read the query {}: {}", file, std::strerror(errno)));
+}
+
+QueryText the_query(const Arguments& arguments) {
+  if (arguments.query_files.size() + (arguments.query_text ? 1 : 0) != 1) {
+    throw InputError("give one query: a file, -e TEXT, or - for standard input; each source needs its own -s");
+  }
+  if (arguments.query_text) return {*arguments.query_text, {"query", arguments.base}};
+  return read_query(arguments.query_files.front(), arguments.base);
+}
+
+Mediator make_mediator(const Arguments& arguments) {
+  Catalog catalog = arguments.catalog.empty() ? Catalog() : Catalog::load(arguments.catalog);
+  for (const std::string& source : arguments.sources) catalog.add(source);
+  for (const std::string_view setting : arguments.settings) {
+    const size_t equals = setting.find('=');
+    if (equals == std::string_view::npos) throw InputError(fmt::format("--set takes KEY=VALUE, not '{}'", setting));
+    catalog.set(setting.substr(0, equals), setting.substr(equals + 1));
+  }
+  return Mediator(catalog.allow_any_service());
+}
+
+Format chosen_format(const Arguments& arguments, const Results& results, const Output& output) {
+  if (!arguments.format.empty()) return format_named(arguments.format);
+  if (const std::optional<Format> format = format_of_file(arguments.output_file)) return *format;
+  if (output.is_terminal()) return Format::Table;
+  return results.form() == Results::Form::Graph ? Format::NTriples : Format::Tsv;
+}
+
+void write_answer(Results& results, const Arguments& arguments, Output& output) {
+  Watcher watcher(results, arguments.output_file.empty());
+  try {
+    results.write(chosen_format(arguments, results, output), [&](std::string_view piece) {
+      if (arguments.output_file.empty()) watcher.hide_progress();
+      output.write(piece);
+    });
+  } catch (const Cancelled&) {
+    if (watcher.reader_left()) throw ReaderLeft();
+    throw;
+  }
+}
+
+ExitCode query(const Arguments& arguments) {
+  const QueryText query = the_query(arguments);
+  const Mediator mediator = make_mediator(arguments);
+  Output output(arguments.output_file);
+  std::optional<Output> statistics;
+  if (!arguments.statistics_file.empty()) statistics.emplace(arguments.statistics_file);
+
+  Watcher::hold_signals();
+  Results results = mediator.query(query.text, query.options);
+  std::exception_ptr failure;
+  try {
+    write_answer(results, arguments, output);
+    output.commit();
+  } catch (const Error&) {
+    failure = std::current_exception();
+  }
+  for (const std::string& warning : results.warnings()) report(warning);
+  if (statistics) {
+    statistics->write(results.statistics().to_json() + "\n");
+    statistics->commit();
+  }
+  if (failure) std::rethrow_exception(failure);
+  return results.missing_sources().empty() ? kWhole : kPartial;
+}
+
+ExitCode explain(const Arguments& arguments) {
+  const QueryText query = the_query(arguments);
+  ExplainOptions how{.analyze = arguments.analyze};
+  if (arguments.format == "json") how.format = PlanFormat::Json;
+  if (arguments.format == "dot") how.format = PlanFormat::Dot;
+  Output("").write(make_mediator(arguments).explain(query.text, how, query.options));
+  return kWhole;
+}
+
+ExitCode check(const Arguments& arguments) {
+  if (arguments.list_rules) {
+    for (const std::string_view rule : rule_names()) fmt::print("{}\n", rule);
+    return kWhole;
+  }
+  if (arguments.catalog.empty() && arguments.sources.empty() && arguments.query_files.empty() &&
+      !arguments.query_text) {
+    throw InputError("give something to check: -c CATALOG, -s SOURCE, or query files");
+  }
+  const Mediator mediator = make_mediator(arguments);
+  ExitCode worst = kWhole;
+  if (arguments.query_text) mediator.check(*arguments.query_text, {"query", arguments.base});
+  for (const std::string& file : arguments.query_files) {
+    try {
+      const QueryText query = read_query(file, arguments.base);
+      mediator.check(query.text, query.options);
+    } catch (const InputError& error) {
+      report(error.what());
+      worst = kBadInput;
+    }
+  }
+  for (const SourceHealth& source : arguments.connect ? mediator.check_sources() : std::vector<SourceHealth>()) {
+    if (source.error.empty()) {
+      fmt::print("{}\n", printable(fmt::format("source '{}' ({}) answers", source.name, source.address)));
+    } else {
+      report(source.error);
+      worst = std::max(worst, source.is_misconfigured ? kBadInput : kFailed);
+    }
+  }
+  return worst;
+}
+
+}  // namespace
+
+ExitCode run_command(const Arguments& arguments) {
+  switch (arguments.command) {
+    case Arguments::Command::Query: return query(arguments);
+    case Arguments::Command::Explain: return explain(arguments);
+    case Arguments::Command::Check: break;
+  }
+  return check(arguments);
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,62 @@
+#include "mediator/cli/output.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <random>
+
+#include "weft/format.h"
+
+namespace weft::cli {
+
+namespace fs = std::filesystem;
+
+Output::Output(const fs::path& target) {
+  if (target.empty() || target == "-") return;
+  target_ = target;
+  std::error_code absent;
+  const fs::file_status existing = fs::status(target, absent);
+  // A device or a pipe is written to, never replaced.
+  if ((fs::exists(existing) && !fs::is_regular_file(existing)) || target.string().starts_with("/dev/std")) {
+    descriptor_ = open(target.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  } else {
+    if (fs::exists(existing)) target_ = fs::canonical(target);
+    temporary_ = target_.parent_path() / fmt::format(".weft-{:08x}.part", std::random_device{}());
+    const mode_t mode = fs::exists(existing) ? static_cast<mode_t>(existing.permissions()) : 0666;
+    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  }
+  if (descriptor_ < 0) throw InputError(fmt::format("cannot write {}: {}", target.string(), std::strerror(errno)));
+}
+
+Output::~Output() {
+  if (!target_.empty()) close(descriptor_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void Output::fail() const {
+  if (errno == EPIPE) throw ReaderLeft();
+  throw Error(
+      fmt::format("cannot write {}: {}", target_.empty() ? "the output" : target_.string(), std::strerror(errno)));
+}
+
+void Output::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0) fail();
+    bytes.remove_prefix(written);
+  }
+}
+
+void Output::commit() {
+  if (temporary_.empty()) return;
+  if (fsync(descriptor_) != 0 || rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  temporary_.clear();
+}
+
+bool Output::is_terminal() const { return isatty(descriptor_) != 0; }
+
+void report(std::string_view message) { fmt::print(stderr, "weft: {}\n", printable(message)); }
+
+}  // namespace weft::cli

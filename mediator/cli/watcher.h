@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include "weft/results.h"
+
+namespace weft::cli {
+
+/// Watches over a running query from a thread of its own. It cancels the query on Ctrl-C, on SIGTERM and when standard
+/// output is closed, and shows progress on a terminal.
+class Watcher {
+ public:
+  /// Call it before any other thread starts, so that all inherit the blocked signals.
+  static void hold_signals();
+
+  Watcher(Results& results, bool writes_to_standard_output);
+  ~Watcher();
+
+  /// Ends the progress line for good, before the answer is written to the same terminal.
+  void hide_progress();
+  bool reader_left() const { return reader_left_; }
+
+ private:
+  void watch(bool writes_to_standard_output);
+  void show_progress();
+
+  Results& results_;
+  int signals_;
+  int ended_;
+  std::atomic<bool> reader_left_ = false;
+  std::mutex mutex_;
+  bool may_show_progress_;
+  bool has_shown_progress_ = false;
+  std::thread thread_;
+};
+
+}  // namespace weft::cli

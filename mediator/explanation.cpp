@@ -1,0 +1,87 @@
+#include "mediator/explanation.h"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
+
+namespace weft::mediator {
+namespace {
+
+std::string names(const std::vector<std::string>& sources) { return fmt::format("{}", fmt::join(sources, ", ")); }
+
+std::string figures(const OperatorStatistics& node, bool analyzed) {
+  const std::string estimate = node.estimated_rows < 1e7 ? fmt::format("{:.0f}", node.estimated_rows) : "many";
+  if (!analyzed) return fmt::format("about {} rows", estimate);
+  return fmt::format("{} rows, {} estimated, {:.1f} ms{}", node.rows_out, estimate, node.seconds * 1e3,
+                     node.runs > 1 ? fmt::format(", {} runs", node.runs) : "");
+}
+
+void append_text(std::string& out, const OperatorStatistics& node, const std::string& indent, bool analyzed) {
+  out += fmt::format("{}{}{}{}{}  [{}]\n", indent, node.role.empty() ? "" : node.role + ": ", node.name,
+                     node.detail.empty() ? "" : " ", node.detail, figures(node, analyzed));
+  const std::string margin = "\n" + indent + "    | ";
+  for (const OperatorStatistics::Request& request : node.requests) {
+    out += fmt::format("{}    to {}:{}{}\n", indent, names(request.sources), margin,
+                       boost::replace_all_copy(boost::trim_copy(request.text), "\n", margin));
+  }
+  if (!node.left_out.empty()) out += fmt::format("{}    no match at {}\n", indent, names(node.left_out));
+  for (const OperatorStatistics& input : node.inputs) append_text(out, input, indent + "  ", analyzed);
+}
+
+std::string as_text(const Statistics& statistics, bool analyzed) {
+  std::string out;
+  append_text(out, statistics.operators.at(0), "", analyzed);
+  if (analyzed) {
+    out += fmt::format("\n{} rows in {:.1f} ms, {:.1f} ms of it planning\n", statistics.rows, statistics.seconds * 1e3,
+                       statistics.planning_seconds * 1e3);
+    for (const SourceStatistics& source : statistics.sources) {
+      out += fmt::format("{}: {} requests, {} bytes\n", source.name, source.requests, source.bytes);
+    }
+  }
+  return printable(out);
+}
+
+std::string dot_text(const std::string& text) {
+  std::string escaped = printable(text);
+  boost::replace_all(escaped, "\\", "\\\\");
+  boost::replace_all(escaped, "\"", "\\\"");
+  boost::replace_all(escaped, "&", "&amp;");
+  boost::replace_all(escaped, "\n", "\\l");
+  return '"' + escaped + '"';
+}
+
+/// Returns the node's number.
+size_t append_dot(std::string& out, const OperatorStatistics& node, size_t& nodes, bool analyzed) {
+  const size_t number = nodes++;
+  std::string label = fmt::format("{} {}\n", node.name, node.detail);
+  for (const OperatorStatistics::Request& request : node.requests) {
+    label += fmt::format("to {}:\n{}\n", names(request.sources), boost::trim_copy(request.text));
+  }
+  out += fmt::format("  n{} [label={}];\n", number, dot_text(label + figures(node, analyzed) + "\n"));
+  for (const OperatorStatistics& input : node.inputs) {
+    const size_t child = append_dot(out, input, nodes, analyzed);
+    out += fmt::format("  n{} -> n{} [label={}];\n", child, number, dot_text(input.role));
+  }
+  return number;
+}
+
+std::string as_dot(const Statistics& statistics, bool analyzed) {
+  std::string out = "digraph plan {\n  rankdir=BT;\n  node [shape=box, fontname=monospace];\n";
+  size_t nodes = 0;
+  append_dot(out, statistics.operators.at(0), nodes, analyzed);
+  return out + "}\n";
+}
+
+}  // namespace
+
+std::string explanation(const Statistics& statistics, const ExplainOptions& how) {
+  switch (how.format) {
+    case PlanFormat::Text: return as_text(statistics, how.analyze);
+    case PlanFormat::Dot: return as_dot(statistics, how.analyze);
+    case PlanFormat::Json: break;
+  }
+  return statistics.to_json() + "\n";
+}
+
+}  // namespace weft::mediator

@@ -1,0 +1,159 @@
+#include "mediator/plan_loop.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sparql/repeatable.h"
+
+namespace weft::mediator {
+
+using async::Task;
+using execops::Execution;
+using execops::OperatorPtr;
+using execops::OutputGate;
+using execops::Run;
+using namespace sparql;
+
+PlanLoop::PlanLoop(Engine& engine, Execution& execution, const Query& query)
+    : Operator(execution),
+      engine_(engine),
+      query_(query),
+      pattern_(planner::query_pattern(query, fresh_)),
+      sources_(engine.federation) {}
+
+Task<> PlanLoop::plan_only(async::Context context) {
+  Survey survey(execution(), sources_, engine_.counts, Execution::Failure::AsSettingsSay);
+  co_await plan_query(survey, Survey::Memory::Ignore, context);
+}
+
+Task<> PlanLoop::produce(Run run, execops::Sink& sink) {
+  OutputGate gate(execution(), pattern_.variables, sink);
+  const bool remembers = planner::Rules(settings().rules_off).has(planner::Rule::RememberedStatistics);
+  // Each failure splits one more endpoint, covers one more pattern or ends the use of memory, so the loop ends.
+  for (Survey::Memory memory = remembers ? Survey::Memory::Use : Survey::Memory::Ignore;;) {
+    Survey survey(execution(), sources_, engine_.counts, Execution::Failure::AsSettingsSay);
+    co_await plan_query(survey, memory, run.context);
+    try {
+      co_await run_plan(survey, gate, run);
+      break;
+    } catch (const execops::BlankNodesSpread& spread) {
+      if (!gate.restart() || !sources_.split(spread.source())) {
+        throw spread.source().failure(
+            "sent blank nodes in more than one reply, too late to fetch them all in one; narrow the query, or put its "
+            "patterns for this source in one SERVICE");
+      }
+    } catch (const execops::AssumptionFailed&) {
+      if (!gate.restart()) throw;
+      memory = Survey::Memory::Ignore;
+    }
+    sources_.forget_replies();
+  }
+  co_await gate.finish();
+}
+
+Task<> PlanLoop::plan_query(Survey& survey, Survey::Memory memory, async::Context context) {
+  planner::Planner planner(settings(), survey.knowledge(), sources_, fresh_);
+  planner::Demand demand{
+      .scope = planner.scope_over(engine_.federation.members(), query_.dataset ? &*query_.dataset : nullptr),
+      .variables = VariableSet(pattern_.variables)};
+  // A graph is a set, unless each solution adds blank nodes of its own.
+  const auto makes_nodes = [](const TriplePattern& triple) {
+    return std::ranges::any_of(triple.variables(), is_hidden);
+  };
+  demand.distinct = !pattern_.triples.empty() && std::ranges::none_of(pattern_.triples, makes_nodes);
+  PatternPtr prepared = planner.prepare(pattern_.pattern, demand.scope);
+  tree_ = co_await build(planner, std::move(prepared), std::move(demand), survey, memory, context);
+  ++plans_;
+}
+
+Task<std::unique_ptr<OperatorTree>> PlanLoop::build(planner::Planner& planner, PatternPtr pattern,
+                                                    planner::Demand demand, Survey& survey, Survey::Memory memory,
+                                                    async::Context context) {
+  planner::Questions questions;
+  planner.add_questions(pattern, demand.scope, questions);
+  co_await survey.answer(questions, memory, context);
+
+  const async::Clock::time_point start = async::Clock::now();
+  planner::PlanPtr plan = planner.plan(pattern, demand);
+  sources_.announce(plan);
+  auto tree = std::make_unique<OperatorTree>(std::move(plan), execution(),
+                                             [this](const planner::op::Service& node) { return make_service(node); });
+  planning_nanoseconds_ += (async::Clock::now() - start).count();
+  co_return tree;
+}
+
+Task<> PlanLoop::run_plan(Survey& survey, OutputGate& gate, Run run) {
+  async::StopScope scope(run.context);
+  gate.begin_plan(risk(), scope.context());
+  const async::ContextTask confirm = [&](async::Context lane) -> Task<> {
+    co_await survey.confirm(lane);
+    gate.confirm();
+  };
+  const async::ContextTask execute = [&](async::Context lane) { return tree_->root()->run(run.in(lane), gate); };
+  if (survey.has_assumptions()) co_return co_await async::both(scope, execute, confirm);
+  gate.confirm();
+  co_await execute(scope.context());
+}
+
+OutputGate::Risk PlanLoop::risk() const {
+  // An endpoint that gets one request without keys sends one reply.
+  std::map<const federation::Source*, int> requests;
+  bool may_spread = false;
+  bool has_rounds = false;
+  for_each_node(tree_->plan(), [&](const planner::Plan& node) {
+    may_spread |= node.as<planner::op::Service>() != nullptr;
+    has_rounds |= node.as<planner::op::Join>() || node.as<planner::op::Lateral>() || node.as<planner::op::Closure>();
+    if (const auto* fetch = node.as<planner::op::Fetch>()) {
+      for (const federation::Source* source : fetch->subquery.sources) {
+        if (!source->keeps_blank_labels()) ++requests[source];
+      }
+    }
+  });
+  may_spread |= std::ranges::any_of(requests, [&](const auto& entry) { return has_rounds || entry.second > 1; });
+  if (!may_spread) return OutputGate::Risk::None;
+  // The nodes of an endpoint that is split already get new labels with each plan.
+  return is_repeatable(pattern_.pattern) && plans_ == 1 ? OutputGate::Risk::BlankNodes
+                                                        : OutputGate::Risk::BlankNodesUnrepeatable;
+}
+
+OperatorPtr PlanLoop::make_service(const planner::op::Service& node) {
+  const Service& service = *node.service->as<Service>();
+  const OperatorPtr result = execops::make_service(
+      execution(), service.address,
+      [this, node](rdf::OwnedTerm address, Run run) { return plan_service(node, std::move(address), std::move(run)); });
+  return service.silent && service.address.term() != nullptr ? execops::make_silent(execution(), result) : result;
+}
+
+Task<OperatorPtr> PlanLoop::plan_service(planner::op::Service node, rdf::OwnedTerm address, Run run) {
+  const Service& service = *node.service->as<Service>();
+  const Variable* variable = service.address.variable();
+  // With a variable, SILENT holds for each address apart.
+  const bool stays_silent = service.silent && variable != nullptr;
+  if (!address->is_iri() && !stays_silent) {
+    throw InputError(fmt::format("SERVICE ?{0} needs ?{0} bound to an IRI by the pattern around it", *variable));
+  }
+  PatternPtr pattern =
+      address->is_iri() ? make_pattern(Service{Slot(address), service.input, stays_silent}) : make_pattern(Bgp{});
+  if (!address->is_iri())
+    execution().warn(fmt::format("SERVICE SILENT ?{} was skipped where that is no IRI", *variable));
+  if (variable != nullptr && address->is_bound())
+    pattern = make_pattern(Extend{pattern, *variable, make_expr(address)});
+
+  if (service.silent && !stays_silent) {
+    try {
+      sources_.service(address->text());
+    } catch (const ServiceRefused&) {
+      throw;
+    } catch (const InputError& error) {
+      throw SourceError(std::string(address->text()), error.what());
+    }
+  }
+  Survey survey(execution(), sources_, engine_.counts, run.failure);
+  planner::Planner planner(settings(), survey.knowledge(), sources_, fresh_);
+  const std::unique_ptr<OperatorTree> tree =
+      co_await build(planner, pattern, *node.demand, survey, Survey::Memory::Ignore, run.context);
+  co_return tree->root();
+}
+
+}  // namespace weft::mediator

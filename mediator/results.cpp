@@ -1,0 +1,113 @@
+#include "weft/results.h"
+
+#include <algorithm>
+#include <ostream>
+
+#include "federation/suggestion.h"
+#include "mediator/running_query.h"
+#include "mediator/writers.h"
+
+namespace weft {
+
+/// The reader's place in the answer.
+class Results::Stream {
+ public:
+  explicit Stream(std::unique_ptr<mediator::RunningQuery> running) : query(std::move(running)) {}
+
+  void next_batch() {
+    batch = query->next();
+    if (batch) columns.emplace(*batch, query->columns());
+    row = 0;
+  }
+
+  std::unique_ptr<mediator::RunningQuery> query;
+  std::optional<rdf::Batch> batch;
+  std::optional<rdf::Columns> columns;
+  size_t row = 0;
+  std::optional<bool> boolean;
+};
+
+Term Results::Row::operator[](size_t column) const {
+  if (column >= stream_->columns->size()) throw InputError("the answer has no column " + std::to_string(column));
+  const rdf::Term term = stream_->columns->at(stream_->row, column);
+  if (!term.is_bound()) return {};
+  const rdf::LexicalForm form(term);
+  const Term::Kind kind = term.is_literal() ? Term::Kind::Literal : term.is_iri() ? Term::Kind::Iri : Term::Kind::Blank;
+  return {kind, std::string(form.view()), std::string(term.datatype()), std::string(term.language())};
+}
+
+Term Results::Row::operator[](std::string_view variable) const {
+  const std::vector<std::string>& variables = stream_->query->columns();
+  const auto found = std::ranges::find(variables, variable);
+  if (found != variables.end()) return (*this)[found - variables.begin()];
+  const std::vector<std::string_view> known(variables.begin(), variables.end());
+  throw InputError(federation::unknown_name("variable", variable, known));
+}
+
+Results::Iterator& Results::Iterator::operator++() {
+  if (++row_.stream_->row == row_.stream_->batch->rows) row_.stream_->next_batch();
+  return *this;
+}
+
+bool Results::Iterator::operator==(std::default_sentinel_t /*end*/) const { return !row_.stream_->batch; }
+
+Results::Results(std::unique_ptr<mediator::RunningQuery> query) : stream_(std::make_unique<Stream>(std::move(query))) {}
+Results::Results(Results&&) noexcept = default;
+Results& Results::operator=(Results&&) noexcept = default;
+Results::~Results() = default;
+
+Results::Form Results::form() const {
+  const sparql::Query::Form form = stream_->query->query().form;
+  if (form == sparql::Query::Form::Select) return Form::Solutions;
+  return form == sparql::Query::Form::Ask ? Form::Boolean : Form::Graph;
+}
+
+const std::vector<std::string>& Results::variables() const { return stream_->query->columns(); }
+
+Results::Iterator Results::begin() {
+  if (!stream_->batch) stream_->next_batch();
+  return Iterator(Row(*stream_));
+}
+
+bool Results::boolean() {
+  if (form() != Form::Boolean) throw InputError("only an ASK query has a boolean answer");
+  if (!stream_->boolean) {
+    bool has_row = false;
+    while (stream_->query->next()) has_row = true;
+    stream_->boolean = has_row;
+  }
+  return *stream_->boolean;
+}
+
+void Results::write(Format format, const std::function<void(std::string_view)>& output) {
+  constexpr size_t kPieceBytes = size_t{64} << 10;
+  mediator::RunningQuery& query = *stream_->query;
+  const auto writer = mediator::make_writer(format, form(), {variables(), query.query().prefixes});
+  std::string piece;
+  if (form() == Form::Boolean) {
+    writer->boolean(piece, boolean());
+    return output(piece);
+  }
+  writer->begin(piece);
+  while (const std::optional<rdf::Batch> batch = query.next()) {
+    writer->write(piece, *batch);
+    if (piece.empty() || (piece.size() < kPieceBytes && query.is_ready())) continue;
+    output(piece);
+    piece.clear();
+  }
+  writer->end(piece);
+  output(piece);
+}
+
+void Results::write(Format format, std::ostream& output) {
+  write(format, [&](std::string_view piece) {
+    if (!output.write(piece.data(), std::ssize(piece)).flush()) throw Error("the answer could not be written");
+  });
+}
+
+void Results::cancel() { stream_->query->cancel(); }
+Statistics Results::statistics() const { return stream_->query->statistics(); }
+std::vector<std::string> Results::warnings() const { return stream_->query->execution().warnings(); }
+std::vector<std::string> Results::missing_sources() const { return stream_->query->execution().missing_sources(); }
+
+}  // namespace weft

@@ -1,0 +1,54 @@
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+
+#include "weft/statistics.h"
+
+namespace weft {
+namespace {
+
+namespace json = boost::json;
+
+json::array array_of(const std::vector<std::string>& texts) { return json::array(texts.begin(), texts.end()); }
+
+json::array array_of(const std::vector<OperatorStatistics>& nodes) {
+  json::array result;
+  for (const OperatorStatistics& node : nodes) {
+    json::object object = {{"name", node.name},
+                           {"detail", node.detail},
+                           {"role", node.role},
+                           {"estimated_rows", node.estimated_rows},
+                           {"runs", node.runs},
+                           {"rows_in", node.rows_in},
+                           {"batches_in", node.batches_in},
+                           {"rows_out", node.rows_out},
+                           {"batches_out", node.batches_out},
+                           {"seconds", node.seconds},
+                           {"peak_memory_bytes", node.peak_memory_bytes}};
+    json::array& requests = object["requests"].emplace_array();
+    for (const OperatorStatistics::Request& request : node.requests) {
+      requests.emplace_back(json::object{{"sources", array_of(request.sources)}, {"text", request.text}});
+    }
+    object["left_out"] = array_of(node.left_out);
+    object["inputs"] = array_of(node.inputs);
+    result.emplace_back(std::move(object));
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string Statistics::to_json() const {
+  json::object object = {{"rows", rows},
+                         {"seconds", seconds},
+                         {"planning_seconds", planning_seconds},
+                         {"plans", plans},
+                         {"peak_memory_bytes", peak_memory_bytes}};
+  json::object& by_name = object["sources"].emplace_object();
+  for (const SourceStatistics& source : sources) {
+    by_name[source.name] = json::object{{"requests", source.requests}, {"bytes", source.bytes}};
+  }
+  object["operators"] = array_of(operators);
+  return json::serialize(object);
+}
+
+}  // namespace weft
