@@ -1,11 +1,15 @@
 // The other end of oxigraph.py: one JSON command a line on stdin, one JSON reply a line on stdout.
 import { spawn } from "node:child_process";
 import console from "node:console";
+import { webcrypto } from "node:crypto";
 import { createRequire } from "node:module";
 import process from "node:process";
 import { createInterface } from "node:readline";
 
 import { serveEndpoints } from "./endpoints.mjs";
+
+// Oxigraph draws blank node labels from it, and Node 18 lacks it.
+globalThis.crypto ??= webcrypto;
 
 function freshOxigraph() {
   const require = createRequire(import.meta.url);
