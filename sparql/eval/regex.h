@@ -27,6 +27,9 @@ class Regex {
                           std::string& out) const;
 
   std::shared_ptr<pcre2_real_code_8> code_;
+  /// PCRE2 counts its steps anew from each place in the text, which bounds no whole search. So `code_` gets a share,
+  /// and a search that needs more runs this slower form, which starts once and walks along the text by itself.
+  std::shared_ptr<pcre2_real_code_8> scanning_code_;
   std::string pattern_;
   uint32_t groups_ = 0;
   bool literal_ = false, matches_empty_ = false;

@@ -129,13 +129,20 @@ class Translator {
     if (has_flag('x') && is_among(c, " \t\r\n")) return true;
     if (c == '[') return character_class();
     if (c == '\\') return escape(false);
-    if (c == '*' && out_.ends_with('(') && !out_.ends_with("\\(")) return false;  // PCRE2 would read a directive.
+    if (c == '(' && !opens_plain_group()) return false;
     if (c == '.') {
       out_ += has_flag('s') ? "(?s:.)" : "[^\\n\\r]";
     } else {
       out_ += c;
     }
     return true;
+  }
+
+  /// Keeps out PCRE2's directives and recursion.
+  bool opens_plain_group() const {
+    const size_t at = has_flag('x') ? rest_.find_first_not_of(" \t\r\n") : 0;
+    const std::string_view next = rest_.substr(std::min(at, rest_.size()));
+    return next.starts_with('?') ? next.size() > 1 && is_among(next[1], ":=!<ims") : !next.starts_with('*');
   }
 
   /// `[a-z-[aeiou]]` becomes `(?:[a-z](?<![aeiou]))`.

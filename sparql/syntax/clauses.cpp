@@ -40,6 +40,7 @@ void peel_computed_keys(Clauses& clauses) {
 
 VariableSet results_of(const Group& group) {
   std::vector<Variable> results;
+  results.reserve(group.aggregates.size());
   for (const Aggregate& aggregate : group.aggregates) results.push_back(aggregate.result);
   return VariableSet(std::move(results));
 }

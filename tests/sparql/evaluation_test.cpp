@@ -132,6 +132,7 @@ TEST(Evaluator, RegularExpressions) {
       {"REGEX('ab', 'a.', 'q')", "false"},
       {"REGEX('a', 'a', 'z')", "UNDEF"},
       {"REGEX('a', '(')", "UNDEF"},
+      {R"(REGEX('a B', '(?i)\\bb'))", "true"},
       {"REGEX('a', '(*ACCEPT)')", "UNDEF"},
       {"REPLACE('abcde', '[a-e-[b-d-[c]]]+', '_')", "'_b_d_'"},
       {R"(REPLACE('é_٣+ ', '\\w', 'w'))", "'w_ww '"},
@@ -149,6 +150,16 @@ TEST(Evaluator, FailsOnARunawayRegexOnlyWhereItIsEvaluated) {
   const std::string text = "'" + std::string(50, 'a') + "!'";
   EXPECT_THROW(evaluated("REGEX(?x, '^(a+)+$')", text), Error);
   EXPECT_EQ(evaluated("IF(STRLEN(?x) > 9, 0, REGEX(?x, '^(a+)+$'))", text + " 'aa'"), spelled("0 true"));
+}
+
+TEST(Evaluator, LimitsTheWholeOfARegexSearch) {
+  std::string slow_from_every_place;
+  for (int i = 0; i < 300; ++i) slow_from_every_place += std::string(21, 'a') + "!";
+  EXPECT_THROW(evaluated("REGEX(?x, '(a+)+$')", "'" + slow_from_every_place + "'"), Error);
+  const std::string run(100'000, 'a');
+  EXPECT_EQ(evaluated("REGEX(?x, '.*ab.*')", "'b" + run.substr(50'000) + " b'"), spelled("false"));
+  EXPECT_EQ(evaluated("REPLACE(?x, '(a|c)+B|^-', '[$1]', 'i')", "'-é" + run + "b-" + run + "cb!'"),
+            spelled("'[]é[a]-[c]!'"));
 }
 
 TEST(Evaluator, DatesAndCasts) {
