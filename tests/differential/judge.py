@@ -114,7 +114,8 @@ class Judge:
                 return Ruling(Verdict.AGREED if agreed else Verdict.ARBITRATED)
         except (Unspecified, TooLarge):
             return Ruling(Verdict.AGREED if agreed else Verdict.UNSPECIFIED)
-        return Ruling(Verdict.DIFFERENCE, "wrong answer", describe_difference(self.expected(query, reference), answer))
+        detail = describe_difference(self.expected(query, reference), answer, computed)
+        return Ruling(Verdict.DIFFERENCE, "wrong answer", detail)
 
     def expected(self, query: Query, reference: Reference) -> Answer:
         """A right answer: Oxigraph's, unless the arbiter overrules it."""

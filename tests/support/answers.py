@@ -59,7 +59,7 @@ def computed_variables(query: str) -> set[str]:
 
 
 def makes_graph(query: str) -> bool:
-    return re.search(r"^[^#\n]*?(?<![\w:/?$])(CONSTRUCT|DESCRIBE)\s", query, re.IGNORECASE | re.MULTILINE) is not None
+    return re.search(r"^[^#\n]*?(?<![\w:/?$])(CONSTRUCT|DESCRIBE)\b", query, re.IGNORECASE | re.MULTILINE) is not None
 
 
 def same(expected: Answer, actual: Answer, computed: Collection[str] = ()) -> bool:
@@ -70,14 +70,15 @@ def same(expected: Answer, actual: Answer, computed: Collection[str] = ()) -> bo
 
 def assert_same(expected: Answer, actual: Answer, computed: Collection[str] = (), context: str = "") -> None:
     if not same(expected, actual, computed):
-        raise AssertionError(f"{context}\n{describe_difference(expected, actual)}")
+        raise AssertionError(f"{context}\n{describe_difference(expected, actual, computed)}")
 
 
-def describe_difference(expected: Answer, actual: Answer) -> str:
+def describe_difference(expected: Answer, actual: Answer, computed: Collection[str] = ()) -> str:
     if sorted(expected.variables) != sorted(actual.variables):
         return f"expected the variables {expected.variables}, got {actual.variables}"
-    header, *wanted = expected.lines()
-    _, *got = Answer(expected.variables, actual.solutions).lines()
+    header, columns = expected.lines()[0], Answer(expected.variables, [])
+    wanted, got = ([" ".join(map(terms.abbreviate, row)) for row in _rows(answer, columns, computed)]
+                   for answer in (expected, actual))
     missing, extra = Counter(wanted) - Counter(got), Counter(got) - Counter(wanted)
     if not missing and not extra:
         return "\n".join([f"wrong order of {header}", *got])
