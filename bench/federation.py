@@ -166,8 +166,8 @@ def run(options: argparse.Namespace) -> bool:
     if options.serve:
         keep_serving(WORKLOADS[options.workloads[0]], options.delays[0])
         return True
-    chosen = {name: {path.stem: path.read_text() for path in sorted(WORKLOADS[name].query_folder.glob("*.rq"))
-                     if any(fnmatch(path.stem, pattern) for pattern in options.queries)}
+    chosen = {name: {key: query for key, query in WORKLOADS[name].queries().items()
+                     if any(fnmatch(key, pattern) for pattern in options.queries)}
               for name in options.workloads}
     if not any(chosen.values()):
         sys.exit("no query of these workloads matches --queries")

@@ -16,6 +16,11 @@ class Workload:
     members: Sequence[str]
     turtle_of: Callable[[str], Iterator[str]]
     query_folder: Path
+    left_out: Sequence[str] = ()
+
+    def queries(self) -> dict[str, str]:
+        return {path.stem: path.read_text() for path in sorted(self.query_folder.glob("*.rq"))
+                if path.stem not in self.left_out}
 
     def write(self, member: str, folder: Path) -> Path:
         path = folder / f"{member}.ttl"
@@ -25,6 +30,7 @@ class Workload:
 
 WORKLOADS = {
     "shop20": Workload(shop.members(20), shop.turtle_of, Path(shop.__file__).parent),
-    "shop200": Workload(shop.members(200), shop.turtle_of, Path(shop.__file__).parent),
+    # At this size the one store does not finish similar-products in ten minutes, so no answer could be checked.
+    "shop200": Workload(shop.members(200), shop.turtle_of, Path(shop.__file__).parent, left_out=["similar-products"]),
     "research": Workload(list(research.MEMBERS), research.turtle_of, Path(research.__file__).parent),
 }
