@@ -7,6 +7,7 @@ it measures, so it parses no more HTTP than it must: both Virtuoso and the clien
 import asyncio
 import json
 import re
+import socket
 import sys
 from collections import deque
 from collections.abc import Sequence
@@ -108,6 +109,11 @@ class Upstream(MessageProtocol):
     def send(self, client: Client, request: bytes) -> None:
         self._client = client
         self.transport.write(request)
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        if self._client:  # Virtuoso holds back the end of a reply until we acknowledge, which Linux delays by 40 ms.
+            self.transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
 
     def message_received(self, message: bytearray, head_size: int) -> None:
         assert self._client
