@@ -72,7 +72,21 @@ class Fetch final : public Operator {
         batch.keep_rows(seen_->insert_new(batch));
         reservation_.resize(seen_->bytes());
       }
-      return sink_.push(std::move(batch));
+      if (fetch_.subquery_.request.distinct) batch.counts.clear();
+      if (batch.counts.empty() || fetch_.subquery_.keeps_counts) return sink_.push(std::move(batch));
+      return push_repeated(std::move(batch));
+    }
+
+    Task<> push_repeated(Batch batch) {
+      const std::vector<rdf::Count> counts = std::exchange(batch.counts, {});
+      rdf::Selection rows;
+      for (uint32_t row = 0; row < batch.rows; ++row) {
+        for (rdf::Count copy = 0; copy < counts[row]; ++copy) {
+          rows.push_back(row);
+          if (rows.size() == fetch_.settings().batch_rows) co_await sink_.push(batch.take(std::exchange(rows, {})));
+        }
+      }
+      co_await sink_.push(batch.take(rows));
     }
 
     Fetch& fetch_;

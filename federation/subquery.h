@@ -17,6 +17,8 @@ struct Subquery {
   std::vector<rdf::Variable> key_variables;
   /// Two sources may hold the same triple, so equal rows are merged. `request.variables` are then all the variables.
   bool merges_duplicates = false;
+  /// Rows may keep the counts that a source gives them; otherwise each is repeated that often.
+  bool keeps_counts = false;
   /// False where the blank nodes of its reply need not agree with those of any other.
   bool watches_blank_nodes = true;
 };

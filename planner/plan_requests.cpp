@@ -109,6 +109,7 @@ PlanPtr Planner::make_fetch(const PatternPtr& pattern, const std::vector<Member>
   if (subquery.merges_duplicates && !demand.distinct) variables = pattern->possible;
   // Only a SERVICE still asks an endpoint itself once it has been split, and then in one request.
   subquery.watches_blank_nodes = members.size() > 1 || directory_.parts_of(*members.front().origin).size() == 1;
+  subquery.keeps_counts = demand.counts;
   subquery.key_variables = keys.list();
   subquery.request = {.pattern = pattern, .variables = variables.list(), .distinct = demand.distinct};
   if (rules_.has(Rule::SourceFilters)) subquery.request.filters = std::move(filters);

@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # Installing and building, shared by scripts/demo, scripts/test and .ci/run. Source it from the project's root.
 
-# libraptor2-dev needs the GnuTLS flavour of libcurl. Unversioned Boost packages are 1.74 and conflict with 1.81.
+# Unversioned Boost packages are 1.74 and conflict with 1.81.
 BUILD_PACKAGES=(
   g++ cmake ninja-build ccache mold pkgconf
-  libboost1.81-dev libcli11-dev libcurl4-gnutls-dev libexpat1-dev libfmt-dev libpcre2-dev libpq-dev libraptor2-dev
-  libserd-dev libsqlite3-dev libssl-dev libtbb-dev libtomlplusplus-dev libutf8proc-dev libxxhash-dev zlib1g-dev
+  libboost1.81-dev libcli11-dev libcurl4-gnutls-dev libexpat1-dev libfmt-dev libpcre2-dev libpq-dev
+  libsqlite3-dev libssl-dev libtbb-dev libtomlplusplus-dev libutf8proc-dev libxxhash-dev zlib1g-dev
 )
 
 # install_packages PACKAGE...: installs those that are missing, and needs no privileges when none is.
