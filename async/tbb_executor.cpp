@@ -2,6 +2,9 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <algorithm>
+#include <climits>
+
 #include "async/executor.h"
 
 namespace weft::async {
@@ -16,7 +19,7 @@ class TbbExecutor final : public Executor {
       // TBB keeps one core for a calling thread that joins in, and ours never does.
       : one_worker_a_core_(tbb::global_control::max_allowed_parallelism, tbb::info::default_concurrency() + 1),
         stack_size_(tbb::global_control::thread_stack_size, kStackBytes),
-        arena_(threads > 0 ? static_cast<int>(threads) : tbb::info::default_concurrency(), 0) {}
+        arena_(std::min(threads > 0 ? static_cast<int>(threads) : INT_MAX, tbb::info::default_concurrency()), 0) {}
 
   void post(Job job) override { arena_.enqueue(std::move(job)); }
   size_t threads() const override { return arena_.max_concurrency(); }

@@ -1,6 +1,6 @@
 #include "federation/catalog.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -34,10 +34,15 @@ std::string with_environment(std::string_view text) {
 }
 
 std::string text_of(const toml::node& node) {
-  if (const auto* text = node.as_string()) return with_environment(text->get());
+  if (!node.is_string()) throw InputError("expected text in quotes");
+  return with_environment(node.as_string()->get());
+}
+
+/// A number, or text that is to be read as one.
+std::string quantity_of(const toml::node& node) {
   if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
   if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
-  throw InputError("expected text in quotes, or a number");
+  return text_of(node);
 }
 
 std::vector<std::string> texts_of(const toml::node& node) {
@@ -86,8 +91,8 @@ constexpr std::array kSourceKeys = {
     SourceKey{"client_key", [](SourceConfig& s, Node n) { s.client_key = s.directory / text_of(n); }},
     SourceKey{"proxy", [](SourceConfig& s, Node n) { s.proxy = text_of(n); }},
     SourceKey{"engine", [](SourceConfig& s, Node n) { s.engine = text_of(n); }},
-    SourceKey{"max_rows", [](SourceConfig& s, Node n) { s.max_rows = parse_count(text_of(n), 1); }},
-    SourceKey{"parallel_requests", [](SourceConfig& s, Node n) { s.parallel_requests = parse_count(text_of(n)); }},
+    SourceKey{"max_rows", [](SourceConfig& s, Node n) { s.max_rows = parse_count(quantity_of(n), 1); }},
+    SourceKey{"parallel_requests", [](SourceConfig& s, Node n) { s.parallel_requests = parse_count(quantity_of(n)); }},
     SourceKey{"requests_per_second",
               [](SourceConfig& s, Node n) {
                 s.requests_per_second = n.value<double>();
@@ -138,9 +143,8 @@ class CatalogReader {
       read_entries(section, [this](std::string_view source, Node keys) { read_source(source, keys); });
     } else if (name == "settings") {
       read_entries(section, [this](std::string_view key, Node value) {
-        std::string joined;
-        for (const std::string& item : texts_of(value)) joined.append(joined.empty() ? "" : ",").append(item);
-        catalog_.settings.set(key, joined);
+        catalog_.settings.set(
+            key, value.is_array() ? fmt::format("{}", fmt::join(texts_of(value), ",")) : quantity_of(value));
       });
     } else if (name == "prefixes") {
       catalog_.prefixes = text_map_of(section);

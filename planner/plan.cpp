@@ -1,5 +1,7 @@
 #include "planner/plan.h"
 
+#include "planner/demand.h"
+
 namespace weft::planner {
 namespace {
 
@@ -34,7 +36,9 @@ Bindings bindings_of(const op::Rows& rows) { return of(sparql::make_pattern(spar
 Bindings bindings_of(const op::Seed& seed) { return {seed.certain, seed.variables}; }
 Bindings bindings_of(const op::Project& project) { return within(of(project.input), project.variables); }
 Bindings bindings_of(const op::Bulk& bulk) { return within(of(bulk.input), bulk.variables); }
-Bindings bindings_of(const op::Service& service) { return of(service.service); }
+Bindings bindings_of(const op::Service& service) {
+  return {service.service->certain, service.service->possible | service.demand->scope.carried()};
+}
 Bindings bindings_of(const op::Lateral& lateral) {
   return after_join(of(lateral.left), lateral.right, lateral.semantics);
 }

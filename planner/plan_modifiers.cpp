@@ -80,7 +80,9 @@ PlanPtr Planner::plan_distinct(const PatternPtr& input, const Demand& demand) {
 PlanPtr Planner::plan_slice(const Slice& slice, const Demand& demand) {
   if (slice.limit == 0) return empty_plan();
   Demand of_input = Demand::of_all(demand.scope, demand.variables);
-  const VariableSet partition = demand.scope.carried();
+  // Not all outer variables: the pattern may bind one that the outer solution leaves unbound.
+  VariableSet partition = demand.scope.carried();
+  if (const auto& outer = demand.scope.outer) partition = partition - (outer->variables - outer->certain);
   if (slice.limit && partition.empty()) {
     of_input.row_goal = slice.offset + std::min(*slice.limit, UINT64_MAX - slice.offset);
     if (*of_input.row_goal <= UINT32_MAX) of_input.limit = of_input.row_goal;

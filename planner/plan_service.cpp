@@ -74,6 +74,7 @@ PlanPtr Planner::plan_service(const PatternPtr& pattern, std::vector<ExprPtr> fi
   const ExprPtr condition = conjunction(filters);
   if (service.silent || service.address.variable() != nullptr) {
     const auto deferred = std::make_shared<Demand>(demand.of_input(condition ? condition->variables : VariableSet()));
+    deferred->scope.graph = {};
     PlanPtr result = make_plan(op::Service{pattern, deferred}, demand.keys.empty() ? kUnknownRows : demand.key_rows);
     return condition ? make_plan(op::Filter{result, condition}) : result;
   }

@@ -1,7 +1,10 @@
 #include "federation/http/client.h"
 
 #include <curl/curl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 
+#include <algorithm>
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <thread>
@@ -49,6 +52,7 @@ class HttpClient::Transfer {
 
   CURL* handle() const { return handle_.get(); }
   Clock::time_point silence_deadline() const { return last_heard_ + request_.silence_limit; }
+  bool is_mid_reply() const { return is_mid_reply_; }
   bool abandoned() const { return abandoned_; }
   /// True if the loop still has to end the transfer.
   bool abandon() {
@@ -124,6 +128,7 @@ class HttpClient::Transfer {
 
   static size_t on_header(char* /*line*/, size_t /*one*/, size_t size, Transfer* transfer) {
     transfer->last_heard_ = Clock::now();
+    transfer->is_mid_reply_ = true;
     return size;
   }
 
@@ -164,6 +169,7 @@ class HttpClient::Transfer {
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_easy_init(), curl_easy_cleanup};
   Clock::time_point last_heard_ = Clock::now();
   size_t received_bytes_ = 0;
+  bool is_mid_reply_ = false;
   std::atomic<bool> abandoned_ = false;
 
   std::mutex mutex_;
@@ -210,6 +216,7 @@ class HttpClient::Loop {
         const CURLcode code = message->data.result;
         remove(message->easy_handle)->end(code);
       }
+      acknowledge_at_once();
       const auto wait = std::chrono::ceil<std::chrono::milliseconds>(end_silent_and_abandoned() - Clock::now());
       curl_multi_poll(multi_, nullptr, 0, std::max(0, static_cast<int>(wait.count())), nullptr);
     }
@@ -220,6 +227,18 @@ class HttpClient::Loop {
     for (auto& transfer : std::exchange(added_, {})) {
       curl_multi_add_handle(multi_, transfer->handle());
       running_.emplace(transfer->handle(), transfer);
+    }
+  }
+
+  /// Virtuoso holds the end of a reply back until the rest is acknowledged, which Linux would put off for 40 ms.
+  void acknowledge_at_once() {
+    if (std::ranges::none_of(running_, [](const auto& entry) { return entry.second->is_mid_reply(); })) return;
+    fd_set reading{};
+    fd_set unused{};
+    int last = -1;
+    curl_multi_fdset(multi_, &reading, &unused, &unused, &last);
+    for (int socket = 0, on = 1; socket <= last; ++socket) {
+      if (FD_ISSET(socket, &reading)) setsockopt(socket, IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
     }
   }
 
