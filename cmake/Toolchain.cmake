@@ -1,4 +1,5 @@
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
+option(WEFT_FUZZ "Build the fuzzers, with ASan and UBSan" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -28,6 +29,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 add_link_options(LINKER:--as-needed)
+if(WEFT_FUZZ)
+  add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 # One folder, one library. Includes are written from the project's root.
 function(weft_library name)

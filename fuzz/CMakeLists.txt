@@ -1,0 +1,10 @@
+# Built with WEFT_FUZZ, which needs Clang. Otherwise they are only compiled, so that they keep compiling.
+foreach(target json_reply xml_reply sparql_parser)
+  if(WEFT_FUZZ)
+    add_executable(${target}_fuzzer ${target}_fuzzer.cpp)
+    target_link_options(${target}_fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${target}_fuzzer OBJECT ${target}_fuzzer.cpp)
+  endif()
+  target_link_libraries(${target}_fuzzer PRIVATE weft_sparql)
+endforeach()
