@@ -8,6 +8,7 @@
 
 #include "execops/blank_node_watch.h"
 #include "execops/memory.h"
+#include "federation/reply_cache.h"
 #include "federation/source.h"
 #include "sparql/evaluator.h"
 
@@ -29,6 +30,7 @@ class Execution {
   const sparql::Environment& environment() const { return environment_; }
   MemoryAccount& memory() { return memory_; }
   size_t peak_memory() const { return memory_.peak(); }
+  federation::ReplyCache& replies() { return replies_; }
   BlankNodeWatch& blank_nodes() { return blank_nodes_; }
 
   enum class Failure { AsSettingsSay, Throws };
@@ -45,6 +47,8 @@ class Execution {
   int64_t take_numbers(size_t count) { return next_number_.fetch_add(static_cast<int64_t>(count)); }
 
  private:
+  static constexpr size_t kSharedReplyBytes = size_t{8} << 20;
+
   struct Account {
     federation::Traffic traffic;
     std::atomic<int> open_calls = 0;
@@ -55,6 +59,7 @@ class Execution {
   sparql::Environment environment_;
   MemoryAccount memory_;
   BlankNodeWatch blank_nodes_;
+  federation::ReplyCache replies_{kSharedReplyBytes};
   std::atomic<int64_t> next_number_ = 0;
 
   mutable std::mutex mutex_;

@@ -50,17 +50,19 @@ class Fetch final : public Operator {
         : fetch_(fetch), sink_(sink), reservation_(fetch.memory(), "merging the triples of several sources") {
       const federation::Subquery& subquery = fetch.subquery_;
       if (subquery.merges_duplicates) seen_.emplace(subquery.request.variables);
-      federation::Request request = subquery.request;
-      request.keys = fetch.own_keys(keys);
-      if (request.keys && request.keys->rows == 0) return;
-      for (Source* source : subquery.sources) {
+      const std::shared_ptr<const Batch> own_keys = fetch.own_keys(keys);
+      for (size_t i = 0; i < subquery.sources.size(); ++i) {
+        Source* source = subquery.sources[i];
+        federation::Request request = subquery.request;
+        request.keys = own_keys ? fetch.keys_for_source(own_keys, i) : nullptr;
+        if (request.keys && request.keys->rows == 0) continue;
         const bool watched = subquery.watches_blank_nodes && !source->keeps_blank_labels();
         if (watched && request.keys) BlankNodeWatch::check_keys(*source, *request.keys);
         inlets_.emplace_back([this, source, watched](Batch batch) {
           if (watched) fetch_.execution().blank_nodes().check_reply(*source, batch);
           return pass_on(std::move(batch));
         });
-        orders.add(source, {request, &inlets_.back()});
+        orders.add(source, {std::move(request), &inlets_.back()});
       }
     }
 
@@ -73,7 +75,7 @@ class Fetch final : public Operator {
         reservation_.resize(seen_->bytes());
       }
       if (fetch_.subquery_.request.distinct) batch.counts.clear();
-      if (batch.counts.empty() || fetch_.subquery_.keeps_counts) return sink_.push(std::move(batch));
+      if (batch.counts.empty() || fetch_.subquery_.request.counts) return sink_.push(std::move(batch));
       return push_repeated(std::move(batch));
     }
 
@@ -108,6 +110,18 @@ class Fetch final : public Operator {
     if (!keys || subquery_.key_variables.empty()) return nullptr;
     if (keys->variables == subquery_.key_variables) return keys;
     return std::make_shared<Batch>(rdf::distinct_rows(*keys, subquery_.key_variables));
+  }
+
+  std::shared_ptr<const Batch> keys_for_source(const std::shared_ptr<const Batch>& keys, size_t source) const {
+    if (subquery_.key_values.empty()) return keys;
+    const auto& values = subquery_.key_values[source];
+    const rdf::Selection possible = rdf::rows_where(keys->rows, [&](uint32_t row) {
+      for (size_t i = 0; i < values.size(); ++i) {
+        if (values[i] && !values[i]->may_hold(keys->columns[i][row])) return false;
+      }
+      return true;
+    });
+    return possible.size() == keys->rows ? keys : std::make_shared<Batch>(keys->take(possible));
   }
 
   federation::Subquery subquery_;

@@ -15,8 +15,6 @@ namespace {
 
 using Round = BatchQueue::Round;
 
-// For this few rows, fetching a later step ahead costs less than the round trip that it saves.
-constexpr size_t kFewRows = 256;
 // A bind join remembers what it has fetched, so that no key is sent twice, up to this size.
 constexpr size_t kRememberedBytes = size_t{32} << 20;
 
@@ -116,15 +114,20 @@ class RunningJoin {
     });
   }
 
-  /// Later steps join the stage if their keys are known already, unless the steps before would spare them many.
+  /// A later step shares the stage's round trip if its keys are known already, unless the steps before it would spare
+  /// it more keys than a round trip is worth.
   size_t end_of_stage(size_t first, size_t rows) const {
-    double kept = std::min(1.0, steps_[first].step.flow.selectivity);
-    size_t end = first + 1;
+    double kept = 1;
+    bool has_round_trip = false;
+    size_t end = first;
     for (; end < steps_.size(); ++end) {
-      const Step& step = steps_[end].step;
-      const bool pays = step.flow.remote && (rows <= kFewRows || kept >= 0.5);
-      if (!step.is_independent() && (step.flow.single_round || step.flow.ready_at_step > first || !pays)) break;
-      kept *= std::min(1.0, step.flow.selectivity);
+      const federation::KeyFlow& flow = steps_[end].step.flow;
+      const bool is_independent = steps_[end].step.is_independent();
+      const double waste = static_cast<double>(rows) * (1 - kept) * flow.key_cost;
+      const bool pays = has_round_trip && flow.remote && waste <= flow.round_cost;
+      if (end > first && !is_independent && (flow.single_round || flow.ready_at_step > first || !pays)) break;
+      has_round_trip |= !is_independent;
+      kept *= std::min(1.0, flow.selectivity);
     }
     return end;
   }

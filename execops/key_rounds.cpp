@@ -11,9 +11,9 @@ std::shared_ptr<const rdf::Batch> KeyRounds::next_keys(std::span<const rdf::Batc
   auto keys = std::make_shared<rdf::Batch>(asked_.rows().slice(first_of_round_, asked_.size()));
   if (keys->rows == 0) return keys;
 
-  spent_ += static_cast<double>(keys->rows);
+  spent_ += static_cast<double>(keys->rows) * flow_.key_cost;
   const auto has_unbound = [](const rdf::Column& column) { return !std::ranges::all_of(column, &rdf::Term::is_bound); };
-  whole_ = spent_ > flow_.whole_above || std::ranges::any_of(keys->columns, has_unbound);
+  whole_ = spent_ > flow_.whole_cost || std::ranges::any_of(keys->columns, has_unbound);
   spent_ += flow_.round_cost;
   if (!whole_) return keys;
   forget();

@@ -2,6 +2,7 @@ weft_library(weft_federation
   catalog.cpp
   federation.cpp
   quantities.cpp
+  reply_cache.cpp
   secrets.cpp
   settings.cpp
   source.cpp
@@ -14,3 +15,4 @@ add_subdirectory(endpoint)
 add_subdirectory(file)
 add_subdirectory(http)
 add_subdirectory(sql)
+add_subdirectory(summary)

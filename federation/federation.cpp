@@ -16,16 +16,18 @@ constexpr std::string_view kSourcePrefix = "urn:source:";
 }  // namespace
 
 Federation::Federation(const Catalog& catalog, OtherServices other_services)
-    : settings_(catalog.settings), other_services_(other_services), client_(std::make_unique<HttpClient>()) {
+    : settings_(catalog.settings), other_services_(other_services), network_(std::make_unique<Network>(settings_.cache_size)) {
   for (SourceConfig config : catalog.sources) {
     config.blank_scope = fmt::format("s{}x", sources_.size());
     const SourceKind& kind = source_kind(config.type);
-    sources_.push_back(kind.make(std::move(config), settings_, *client_));
+    sources_.push_back(kind.make(std::move(config), settings_, *network_));
     if (!sources_.back()->config().service_only) members_.push_back(sources_.back().get());
   }
 }
 
 Federation::~Federation() = default;
+
+void Federation::forget_replies() { network_->replies.clear(); }
 
 Source* Federation::find(std::string_view address) const {
   const std::optional<Url> url = Url::parse(std::string(address));
@@ -64,7 +66,7 @@ std::unique_ptr<Source> Federation::make_service(const std::string& address) con
   static std::atomic<uint64_t> services = 0;
   SourceConfig config{
       .name = url->shown(), .type = "sparql", .blank_scope = fmt::format("v{}x", ++services), .url = address};
-  return make_endpoint_source(std::move(config), settings_, *client_, is_allowed);
+  return make_endpoint_source(std::move(config), settings_, *network_, is_allowed);
 }
 
 }  // namespace weft::federation

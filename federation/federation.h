@@ -9,7 +9,7 @@
 
 namespace weft::federation {
 
-class HttpClient;
+struct Network;
 
 /// What to do with a SERVICE address that is no source of the catalog, when `allow_services` is empty.
 enum class OtherServices { Refuse, Allow };
@@ -30,11 +30,13 @@ class Federation {
   /// A new source for any other address. Throws ServiceRefused if that is not allowed, InputError if it names a source
   /// that the catalog lacks, and SourceError if it is not http or https.
   std::unique_ptr<Source> make_service(const std::string& address) const;
+  /// Empties the cache of replies.
+  void forget_replies();
 
  private:
   Settings settings_;
   OtherServices other_services_;
-  std::unique_ptr<HttpClient> client_;
+  std::unique_ptr<Network> network_;
   std::vector<std::unique_ptr<Source>> sources_;
   std::vector<Source*> members_;
 };

@@ -29,6 +29,8 @@ struct Traffic {
   std::atomic<uint64_t> bytes = 0;     // Received.
 };
 
+class ReplyCache;
+
 /// What a source needs from the query that calls it. It all outlives the call.
 struct Caller {
   async::Context context;
@@ -36,8 +38,10 @@ struct Caller {
   Traffic* traffic = nullptr;
   /// Where counting is dear, a probe stops here.
   size_t count_limit = 250'000;
+  /// The replies that this query has had, so that an identical request is sent once. May be null.
+  ReplyCache* replies = nullptr;
 
-  Caller in(async::Context other) const { return {std::move(other), settings, traffic, count_limit}; }
+  Caller in(async::Context other) const { return {std::move(other), settings, traffic, count_limit, replies}; }
 };
 
 struct Request {
@@ -60,6 +64,10 @@ struct Request {
   bool distinct = false;
   /// Any this many rows will do; distinct ones, if `distinct`. Never set together with keys or filters.
   std::optional<uint64_t> limit;
+  /// Rows that are equal on `variables` are best sent once, with a count.
+  bool counts = false;
+  /// The planner's estimate of the rows, without keys.
+  double expected_rows = 0;
 };
 
 /// How many triples match a pattern. Only the claim that there are none must be true; the rest steers cost.

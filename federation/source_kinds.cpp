@@ -12,15 +12,15 @@ std::span<const SourceKind> source_kinds() {
       SourceKind{"sparql",
                  {"url", "user", "password", "headers", "ca_file", "client_certificate", "client_key", "proxy",
                   "engine", "max_rows", "parallel_requests", "requests_per_second"},
-                 [](SourceConfig config, const Settings& settings, HttpClient& client) {
-                   return make_endpoint_source(std::move(config), settings, client, [](const Url&) { return true; });
+                 [](SourceConfig config, const Settings& settings, Network& network) {
+                   return make_endpoint_source(std::move(config), settings, network, [](const Url&) { return true; });
                  }},
       SourceKind{"sql",
                  {"url", "user", "password", "mapping", "base", "parallel_requests"},
-                 [](SourceConfig config, const Settings&, HttpClient&) { return make_sql_source(std::move(config)); }},
+                 [](SourceConfig config, const Settings&, Network&) { return make_sql_source(std::move(config)); }},
       SourceKind{"file",
                  {"paths", "base", "graph"},
-                 [](SourceConfig config, const Settings&, HttpClient&) { return make_file_source(std::move(config)); }},
+                 [](SourceConfig config, const Settings&, Network&) { return make_file_source(std::move(config)); }},
   };
   return kinds;
 }

@@ -9,14 +9,14 @@
 
 namespace weft::federation {
 
-class HttpClient;
+struct Network;
 
 /// One value of a source's `type`.
 struct SourceKind {
   std::string_view type;
   /// The catalog keys that it takes beside those that all sources do. The first is required.
   std::vector<std::string_view> keys;
-  std::unique_ptr<Source> (*make)(SourceConfig config, const Settings& settings, HttpClient& client);
+  std::unique_ptr<Source> (*make)(SourceConfig config, const Settings& settings, Network& network);
 };
 
 std::span<const SourceKind> source_kinds();

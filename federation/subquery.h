@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "federation/source.h"
+#include "federation/summary/summary.h"
 
 /// What the planner decides about requests, and the operators carry out.
 namespace weft::federation {
@@ -15,10 +16,10 @@ struct Subquery {
   Request request;
   /// The variables on which keys restrict it.
   std::vector<rdf::Variable> key_variables;
+  /// Where summaries tell: for each source, the values that each key variable can have there. Other keys are not sent.
+  std::vector<std::vector<std::shared_ptr<const ValueSet>>> key_values;
   /// Two sources may hold the same triple, so equal rows are merged. `request.variables` are then all the variables.
   bool merges_duplicates = false;
-  /// Rows may keep the counts that a source gives them; otherwise each is repeated that often.
-  bool keeps_counts = false;
   /// False where the blank nodes of its reply need not agree with those of any other.
   bool watches_blank_nodes = true;
 };
@@ -27,10 +28,10 @@ struct Subquery {
 struct KeyFlow {
   /// None: the other side is fetched whole.
   std::vector<rdf::Variable> variables;
-  /// Past this many keys, fetching the whole costs less.
-  double whole_above = std::numeric_limits<double>::infinity();
-  /// What one more round costs, in keys.
+  /// In rows fetched: what a key costs with its matches, what a round costs, and what the whole would.
+  double key_cost = 1;
   double round_cost = 0;
+  double whole_cost = std::numeric_limits<double>::infinity();
   /// The sources that a round goes to, and whether a round trip to them is dear.
   size_t sources = 1;
   bool remote = false;

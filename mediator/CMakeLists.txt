@@ -1,4 +1,5 @@
 weft_library(weft_mediator
+  analysis.cpp
   catalog.cpp
   engine.cpp
   explanation.cpp
@@ -9,6 +10,7 @@ weft_library(weft_mediator
   query_sources.cpp
   results.cpp
   running_query.cpp
+  source_memory.cpp
   statistics_json.cpp
   survey.cpp
 )

@@ -1,5 +1,7 @@
 #include "mediator/engine.h"
 
+#include "federation/endpoint/endpoint_source.h"
+#include "federation/summary/summary_file.h"
 #include "planner/rules.h"
 
 namespace weft::mediator {
@@ -22,6 +24,13 @@ Engine::Engine(const federation::Catalog& catalog, federation::OtherServices oth
       federation(catalog, other_services),
       memory(nullptr, settings.memory_limit ? *settings.memory_limit : execops::default_memory_limit()) {
   const planner::Rules checked(settings.rules_off);
+  for (const auto& source : federation.sources()) {
+    if (source->config().tolerated_age.count() == 0) continue;
+    auto summary = federation::load_summary(source->config());
+    if (!summary || !summary->is_trusted_for(source->config())) continue;
+    federation::recall_engine(*source, summary->engine);
+    source_memory.remember(*source, std::move(summary));
+  }
 }
 
 }  // namespace weft::mediator

@@ -16,7 +16,7 @@ struct Engine {
   async::Runtime runtime;
   federation::Federation federation;
   execops::MemoryAccount memory;
-  RememberedCounts counts;
+  SourceMemory source_memory;
 };
 
 }  // namespace weft::mediator

@@ -25,7 +25,9 @@ void append_text(std::string& out, const OperatorStatistics& node, const std::st
     out += fmt::format("{}    to {}:{}{}\n", indent, names(request.sources), margin,
                        boost::replace_all_copy(boost::trim_copy(request.text), "\n", margin));
   }
-  if (!node.left_out.empty()) out += fmt::format("{}    no match at {}\n", indent, names(node.left_out));
+  for (const OperatorStatistics::Request& reason : node.left_out) {
+    out += fmt::format("{}    not to {}: {}\n", indent, names(reason.sources), reason.text);
+  }
   for (const OperatorStatistics& input : node.inputs) append_text(out, input, indent + "  ", analyzed);
 }
 

@@ -23,7 +23,7 @@ PlanLoop::PlanLoop(Engine& engine, Execution& execution, const Query& query)
       sources_(engine.federation) {}
 
 Task<> PlanLoop::plan_only(async::Context context) {
-  Survey survey(execution(), sources_, engine_.counts, Execution::Failure::AsSettingsSay);
+  Survey survey(execution(), sources_, engine_.source_memory, Execution::Failure::AsSettingsSay);
   co_await plan_query(survey, Survey::Memory::Ignore, context);
 }
 
@@ -32,7 +32,7 @@ Task<> PlanLoop::produce(Run run, execops::Sink& sink) {
   const bool remembers = planner::Rules(settings().rules_off).has(planner::Rule::RememberedStatistics);
   // Each failure splits one more endpoint, covers one more pattern or ends the use of memory, so the loop ends.
   for (Survey::Memory memory = remembers ? Survey::Memory::Use : Survey::Memory::Ignore;;) {
-    Survey survey(execution(), sources_, engine_.counts, Execution::Failure::AsSettingsSay);
+    Survey survey(execution(), sources_, engine_.source_memory, Execution::Failure::AsSettingsSay);
     co_await plan_query(survey, memory, run.context);
     try {
       co_await run_plan(survey, gate, run);
@@ -48,6 +48,7 @@ Task<> PlanLoop::produce(Run run, execops::Sink& sink) {
       memory = Survey::Memory::Ignore;
     }
     sources_.forget_replies();
+    execution().replies().clear();
   }
   co_await gate.finish();
 }
@@ -149,7 +150,7 @@ Task<OperatorPtr> PlanLoop::plan_service(planner::op::Service node, rdf::OwnedTe
       throw SourceError(std::string(address->text()), error.what());
     }
   }
-  Survey survey(execution(), sources_, engine_.counts, run.failure);
+  Survey survey(execution(), sources_, engine_.source_memory, run.failure);
   planner::Planner planner(settings(), survey.knowledge(), sources_, fresh_);
   const std::unique_ptr<OperatorTree> tree =
       co_await build(planner, pattern, *node.demand, survey, Survey::Memory::Ignore, run.context);

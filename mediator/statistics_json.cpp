@@ -8,7 +8,13 @@ namespace {
 
 namespace json = boost::json;
 
-json::array array_of(const std::vector<std::string>& texts) { return json::array(texts.begin(), texts.end()); }
+json::array array_of(const std::vector<OperatorStatistics::Request>& groups, std::string_view text_key) {
+  json::array result;
+  for (const OperatorStatistics::Request& group : groups) {
+    result.emplace_back(json::object{{"sources", json::array(group.sources.begin(), group.sources.end())}, {text_key, group.text}});
+  }
+  return result;
+}
 
 json::array array_of(const std::vector<OperatorStatistics>& nodes) {
   json::array result;
@@ -24,11 +30,8 @@ json::array array_of(const std::vector<OperatorStatistics>& nodes) {
                            {"batches_out", node.batches_out},
                            {"seconds", node.seconds},
                            {"peak_memory_bytes", node.peak_memory_bytes}};
-    json::array& requests = object["requests"].emplace_array();
-    for (const OperatorStatistics::Request& request : node.requests) {
-      requests.emplace_back(json::object{{"sources", array_of(request.sources)}, {"text", request.text}});
-    }
-    object["left_out"] = array_of(node.left_out);
+    object["requests"] = array_of(node.requests, "text");
+    object["left_out"] = array_of(node.left_out, "reason");
     object["inputs"] = array_of(node.inputs);
     result.emplace_back(std::move(object));
   }

@@ -1,36 +1,10 @@
 #include "mediator/survey.h"
 
-#include <algorithm>
-
 namespace weft::mediator {
-namespace {
 
 using async::Task;
 using federation::Estimate;
 using federation::Source;
-
-constexpr std::chrono::minutes kCountsLast(10);
-constexpr size_t kMostCountsOfSource = 10'000;
-
-}  // namespace
-
-std::optional<RememberedCounts::Count> RememberedCounts::find(const Source& source, const std::string& key) {
-  const std::scoped_lock lock(mutex_);
-  const auto& entries = entries_[&source];
-  const auto entry = entries.find(key);
-  if (entry == entries.end()) return std::nullopt;
-  const auto age = std::chrono::ceil<std::chrono::milliseconds>(async::Clock::now() - entry->second.time);
-  const bool is_trusted = age < source.config().tolerated_age;
-  if (age > kCountsLast && !is_trusted) return std::nullopt;
-  return Count{entry->second.estimate, is_trusted};
-}
-
-void RememberedCounts::remember(const Source& source, const std::string& key, Estimate estimate) {
-  const std::scoped_lock lock(mutex_);
-  auto& entries = entries_[&source];
-  if (entries.size() >= kMostCountsOfSource) entries.clear();
-  entries[key] = {estimate, async::Clock::now()};
-}
 
 // Files and databases answer a probe from what they hold anyway.
 bool Survey::is_worth_remembering(const Source& source) const {
@@ -38,11 +12,18 @@ bool Survey::is_worth_remembering(const Source& source) const {
 }
 
 Task<> Survey::answer(const planner::Questions& questions, Memory memory, async::Context context) {
+  const bool uses_summaries = planner::Rules(execution_.settings().rules_off).has(planner::Rule::Summaries);
   planner::Questions open;
   for (const auto& [source, patterns] : questions) {
     const bool may_recall = memory == Memory::Use && is_worth_remembering(*source);
+    const auto summary = uses_summaries ? memory_.trusted_summary(*source) : nullptr;
+    if (summary) knowledge_.set_summary(*source, summary);
     for (const auto& [key, triple] : patterns) {
-      const std::optional<RememberedCounts::Count> count = may_recall ? memory_.find(*source, key) : std::nullopt;
+      if (summary && !triple.graph && is_worth_remembering(*source)) {
+        knowledge_.set(*source, key, summary->estimate(triple));
+        continue;
+      }
+      const std::optional<SourceMemory::Count> count = may_recall ? memory_.find(*source, key) : std::nullopt;
       if (count) knowledge_.set(*source, key, count->estimate);
       if (!count) open[source].emplace(key, triple);
       if (count && count->estimate.rows == 0 && !count->is_trusted) assumed_[source].emplace(key, triple);

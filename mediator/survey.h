@@ -4,38 +4,17 @@
 #include <optional>
 
 #include "execops/execution.h"
+#include "mediator/source_memory.h"
 #include "planner/planner.h"
 
 namespace weft::mediator {
-
-/// What probes of endpoints have found in earlier queries. Safe from many threads.
-class RememberedCounts {
- public:
-  struct Count {
-    federation::Estimate estimate;
-    /// The source's `changes` allows it to be believed.
-    bool is_trusted = false;
-  };
-
-  std::optional<Count> find(const federation::Source& source, const std::string& key);
-  void remember(const federation::Source& source, const std::string& key, federation::Estimate estimate);
-
- private:
-  struct Entry {
-    federation::Estimate estimate;
-    async::Clock::time_point time;
-  };
-
-  std::mutex mutex_;
-  std::map<const federation::Source*, std::unordered_map<std::string, Entry>> entries_;
-};
 
 /// Finds out, for one plan, which sources match which patterns. It plans on memory where it has enough, and confirms
 /// live: a remembered "no match" is then only an assumption, until `confirm` has asked again.
 class Survey {
  public:
   /// `failure` is as for the plan's requests.
-  Survey(execops::Execution& execution, const planner::SourceDirectory& directory, RememberedCounts& memory,
+  Survey(execops::Execution& execution, const planner::SourceDirectory& directory, SourceMemory& memory,
          execops::Execution::Failure failure)
       : execution_(execution), directory_(directory), memory_(memory), failure_(failure) {}
 
@@ -55,7 +34,7 @@ class Survey {
 
   execops::Execution& execution_;
   const planner::SourceDirectory& directory_;
-  RememberedCounts& memory_;
+  SourceMemory& memory_;
   execops::Execution::Failure failure_;
   std::mutex mutex_;
   planner::Knowledge knowledge_;

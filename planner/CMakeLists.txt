@@ -3,6 +3,8 @@ weft_library(weft_planner
   description.cpp
   join_order.cpp
   knowledge.cpp
+  label_service.cpp
+  locality.cpp
   normalize.cpp
   plan.cpp
   plan_exists.cpp

@@ -46,13 +46,22 @@ std::string_view method_of(const federation::KeyFlow& flow) {
   return flow.one_key_at_a_time ? "nested" : "bind";
 }
 
+void add_source(std::vector<Description::Request>& groups, const std::string& source, const std::string& text) {
+  auto same = std::ranges::find(groups, text, &Description::Request::text);
+  if (same == groups.end()) same = groups.insert(same, {{}, text});
+  same->sources.push_back(source);
+}
+
 class Describer {
  public:
   explicit Describer(bool with_requests) : with_requests_(with_requests) {}
 
   Description operator()(const op::Fetch& fetch) const {
     const federation::Subquery& subquery = fetch.subquery;
-    Description description{"Fetch", list(subquery.request.variables), {}, fetch.left_out};
+    Description description{"Fetch", list(subquery.request.variables)};
+    for (const op::Fetch::LeftOut& member : fetch.left_out) {
+      add_source(description.left_out, member.source, member.by_summary ? "by its summary, nothing there can match and join" : "a probe found no match");
+    }
     if (!subquery.key_variables.empty()) description.detail += " for keys of " + list(subquery.key_variables);
     if (const ExprPtr condition = conjunction(subquery.request.filters))
       description.detail += " where " + text_of(condition);
@@ -61,10 +70,7 @@ class Describer {
       request.keys = std::make_shared<rdf::Batch>(rdf::Batch::with_variables(subquery.key_variables));
     }
     for (const federation::Source* source : subquery.sources) {
-      const std::string text = with_requests_ ? source->describe(request) : "";
-      auto same = std::ranges::find(description.requests, text, &Description::Request::text);
-      if (same == description.requests.end()) same = description.requests.insert(same, {{}, text});
-      same->sources.push_back(source->name());
+      add_source(description.requests, source->name(), with_requests_ ? source->describe(request) : "");
     }
     return description;
   }

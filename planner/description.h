@@ -18,7 +18,8 @@ struct Description {
   std::string name;
   std::string detail;
   std::vector<Request> requests;
-  std::vector<std::string> left_out;
+  /// The members that are not asked, each group with the reason as its text.
+  std::vector<Request> left_out;
   /// For each input, how it is used; empty where that goes without saying.
   std::vector<std::string> input_roles;
 };

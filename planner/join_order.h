@@ -16,9 +16,13 @@ struct JoinInput {
   bool goes_first = false;
 };
 
-/// The inputs in the order that is expected to cost least. `keys` describes those that the join will be run with.
-std::vector<size_t> cheapest_order(std::span<const JoinInput> inputs, const Size* keys);
+/// The inputs to join, in order. An entry of several is joined by itself first, at the same time as the rest and without
+/// keys from it.
+using JoinOrder = std::vector<std::vector<size_t>>;
+
+/// The order that is expected to cost least. `keys` describes those that the join will be run with, or is null.
+JoinOrder cheapest_order(std::span<const JoinInput> inputs, const Size* keys);
 /// The order of the query's text, but for what must come earlier.
-std::vector<size_t> written_order(std::span<const JoinInput> inputs);
+JoinOrder written_order(std::span<const JoinInput> inputs);
 
 }  // namespace weft::planner

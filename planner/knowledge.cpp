@@ -24,6 +24,16 @@ void Knowledge::set(const federation::Source& source, const std::string& key, fe
   estimates_[&source][key] = estimate;
 }
 
+void Knowledge::set_summary(const federation::Source& source, std::shared_ptr<const federation::Summary> summary) {
+  summaries_[&source] = std::move(summary);
+}
+
+const std::shared_ptr<const federation::Summary>& Knowledge::summary(const federation::Source& source) const {
+  static const std::shared_ptr<const federation::Summary> none;
+  const auto found = summaries_.find(&source);
+  return found != summaries_.end() ? found->second : none;
+}
+
 const federation::Estimate* Knowledge::find(const federation::Source& source, const std::string& key) const {
   const auto known = estimates_.find(&source);
   if (known == estimates_.end()) return nullptr;

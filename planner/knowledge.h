@@ -4,7 +4,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "federation/source.h"
+#include "federation/summary/summary.h"
 
 namespace weft::planner {
 
@@ -20,7 +20,13 @@ class Knowledge {
   /// Whether the source has been probed, so that it can say what it evaluates.
   bool covers(const federation::Source& source) const { return estimates_.contains(&source); }
 
+  /// Only for a summary that may be trusted.
+  void set_summary(const federation::Source& source, std::shared_ptr<const federation::Summary> summary);
+  const std::shared_ptr<const federation::Summary>& summary(const federation::Source& source) const;
+  bool has_summaries() const { return !summaries_.empty(); }
+
  private:
+  std::map<const federation::Source*, std::shared_ptr<const federation::Summary>> summaries_;
   std::map<const federation::Source*, std::unordered_map<std::string, federation::Estimate>> estimates_;
 };
 

@@ -24,8 +24,12 @@ namespace op {
 
 struct Fetch {
   federation::Subquery subquery;
-  /// The members that are not asked, because they have no match.
-  std::vector<std::string> left_out;
+  struct LeftOut {
+    std::string source;
+    /// Otherwise a probe found no match.
+    bool by_summary = false;
+  };
+  std::vector<LeftOut> left_out;
 };
 struct Rows {
   std::shared_ptr<const rdf::Batch> rows;

@@ -104,12 +104,20 @@ std::vector<Planner::Operand> Planner::in_join_order(std::vector<Operand> operan
   for (const Operand& operand : operands) inputs.push_back(operand.input);
   Size keys{.rows = demand.key_rows};
   for (const Variable& variable : demand.keys) keys.domains[variable] = demand.key_rows;
-  const std::vector<size_t> order = rules_.has(Rule::JoinOrder)
-                                        ? cheapest_order(inputs, demand.keys.empty() ? nullptr : &keys)
-                                        : written_order(inputs);
+  const JoinOrder order = rules_.has(Rule::JoinOrder) ? cheapest_order(inputs, demand.keys.empty() ? nullptr : &keys)
+                                                      : written_order(inputs);
   std::vector<Operand> ordered;
-  ordered.reserve(order.size());
-  for (const size_t index : order) ordered.push_back(std::move(operands[index]));
+  for (const std::vector<size_t>& entry : order) {
+    Operand whole{.what = std::vector<Operand>()};
+    for (const size_t index : entry) {
+      whole.certain |= operands[index].certain;
+      whole.input.possible |= operands[index].input.possible;
+      whole.input.size = joined(std::move(whole.input.size), operands[index].input.size);
+      std::get<std::vector<Operand>>(whole.what).push_back(std::move(operands[index]));
+    }
+    whole.input.size.keyable = {};
+    ordered.push_back(std::move(entry.size() == 1 ? std::get<std::vector<Operand>>(whole.what).front() : whole));
+  }
   return ordered;
 }
 
@@ -123,8 +131,11 @@ PlanPtr Planner::plan_join(const PatternPtr& pattern, std::vector<ExprPtr> condi
         take_if(conditions, [&](const ExprPtr& test) { return operand.certain.includes(test->variables); });
     operand.input.size.rows *= selectivity(conjunction(operand.filters));
   }
-  operands = in_join_order(std::move(operands), demand);
+  return plan_chain(in_join_order(std::move(operands), demand), std::move(conditions), demand);
+}
 
+PlanPtr Planner::plan_chain(const std::vector<Operand>& operands, std::vector<ExprPtr> conditions,
+                            const Demand& demand) {
   std::vector<VariableSet> bound_later(operands.size());
   for (size_t i = operands.size() - 1; i > 0; --i) bound_later[i - 1] = bound_later[i] | operands[i].input.possible;
   VariableSet certain;
@@ -167,8 +178,9 @@ PlanPtr Planner::plan_join(const PatternPtr& pattern, std::vector<ExprPtr> condi
 PlanPtr Planner::plan_operand(const Operand& operand, Demand demand) {
   if (const auto* finished = std::get_if<PlanPtr>(&operand.what)) return *finished;
   if (const auto* leaf = std::get_if<Leaf>(&operand.what)) return plan_leaf(*leaf, operand.filters, demand);
-  const auto& pattern = std::get<PatternPtr>(operand.what);
   if (!operand.input.goes_first) demand.scope.outer.reset();
+  if (const auto* branch = std::get_if<std::vector<Operand>>(&operand.what)) return plan_chain(*branch, {}, demand);
+  const auto& pattern = std::get<PatternPtr>(operand.what);
   if (const auto* values = pattern->as<Values>()) return make_plan(op::Rows{values->rows}, values->rows->rows);
   return operand.filters.empty() ? plan(pattern, demand) : plan_service(pattern, operand.filters, demand);
 }
@@ -259,7 +271,7 @@ KeyFlow Planner::key_flow(const Plan& left, const Operand& right, const Demand& 
   KeyFlow flow = key_flow(keys, size);
   // Sure to need most of it: then both sides are fetched at once.
   if (settings_.join == JoinMethod::Auto && !demand.row_goal && has_known_size(left) &&
-      left.estimated_rows > flow.whole_above) {
+      left.estimated_rows * flow.key_cost > flow.whole_cost) {
     flow.variables.clear();
   }
   flow.addresses = (right.input.addresses & left.possible).list();
@@ -271,19 +283,17 @@ KeyFlow Planner::key_flow(const Plan& left, const Operand& right, const Demand& 
 }
 
 KeyFlow Planner::key_flow(const VariableSet& keys, const Size& right) const {
-  KeyFlow flow{.round_cost = kRequestRows, .sources = right.sources, .remote = right.row_cost > 1};
+  KeyFlow flow{.round_cost = kRequestRows * static_cast<double>(right.sources),
+               .sources = right.sources,
+               .remote = right.row_cost > 1};
   const bool is_small = right.fetched_rows <= static_cast<double>(settings_.buffered_rows);
   if (settings_.join == JoinMethod::Hash || (settings_.join == JoinMethod::Auto && is_small)) return flow;
   flow.variables = keys.list();
   flow.one_key_at_a_time = settings_.join == JoinMethod::Nested;
-  if (settings_.join == JoinMethod::Auto) {
-    double rows_a_key = right.rows;
-    for (const Variable& key : keys) rows_a_key /= right.domain(key);
-    // Every key goes to every source, and costs there about what a row does.
-    flow.whole_above = right.fetched_rows / (static_cast<double>(right.sources) + rows_a_key);
-    // Keys are as good as free while they fill less than the request that the whole would need too.
-    flow.whole_above = std::max(flow.whole_above, std::min(kRequestRows, right.fetched_rows / 4));
-  }
+  double rows_a_key = right.rows;
+  for (const Variable& key : keys) rows_a_key /= right.domain(key);
+  flow.key_cost = right.key_rows() + rows_a_key;
+  if (settings_.join == JoinMethod::Auto) flow.whole_cost = right.fetched_rows;
   return flow;
 }
 

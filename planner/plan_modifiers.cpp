@@ -107,6 +107,9 @@ PlanPtr Planner::plan_order(const OrderBy& order, const Demand& demand) {
     sort.input = plan_at_one_source(make_pattern(Slice{selected, 0, sort.limit}), of_input);
   }
   if (!sort.input) sort.input = plan(order.input, of_input);
+  if (sort.limit && rules_.has(Rule::WholeSubqueries)) {
+    if (PlanPtr first = first_rows_of_each(sort.input, order.keys, *sort.limit)) sort.input = std::move(first);
+  }
   if (sort.input->is_empty()) return sort.input;
   for (const OrderKey& key : order.keys)
     sort.keys.push_back({mark_exists(key.value, sort.input, of_input), key.descending});

@@ -1,6 +1,7 @@
 // What goes to which source.
 #include <algorithm>
 
+#include "planner/locality.h"
 #include "planner/planner.h"
 #include "sparql/traversal.h"
 
@@ -17,12 +18,23 @@ bool has_member(const std::vector<Member>& members, const Member& member) {
   return std::ranges::count(members, member.source, &Member::source) > 0;
 }
 
+std::vector<std::shared_ptr<const federation::ValueSet>> key_values(const std::vector<TriplePattern>& triples,
+    const VariableSet& keys, const std::shared_ptr<const federation::Summary>& summary) {
+  std::vector<std::shared_ptr<const federation::ValueSet>> sets(keys.size());
+  for (size_t i = 0; i < keys.size(); ++i) {
+    for (const TriplePattern& triple : triples) {
+      if (!sets[i]) sets[i] = values_of(summary, triple, keys.list()[i]);
+    }
+  }
+  return sets;
+}
+
 }  // namespace
 
-Planner::Leaf Planner::leaf_of(const TriplePattern& triple, const Scope& scope) const {
+Planner::Leaf Planner::leaf_of(const TriplePattern& triple, const std::vector<Member>& members) const {
   Leaf leaf{.triples = {triple}, .size = {.rows = 0, .keyable = triple.variables()}};
   const std::string key = pattern_key(triple);
-  for (const Member& member : *scope.members) {
+  for (const Member& member : members) {
     const federation::Estimate* estimate = knowledge_.find(*member.origin, key);
     if (estimate != nullptr && estimate->rows == 0 && rules_.has(Rule::SourceSelection)) continue;
     leaf.members.push_back(member);
@@ -31,38 +43,52 @@ Planner::Leaf Planner::leaf_of(const TriplePattern& triple, const Scope& scope) 
   return leaf;
 }
 
-std::vector<Planner::Leaf> Planner::leaves_of(const std::vector<TriplePattern>& triples, const Demand& demand) const {
+std::vector<Planner::Leaf> Planner::single_leaves(const std::vector<TriplePattern>& triples, const Scope& scope,
+                                                  VariableSet& local) const {
   std::vector<Leaf> leaves;
-  std::map<federation::Source*, std::vector<Leaf>> exclusive;
-  for (const TriplePattern& triple : triples) {
-    Leaf leaf = leaf_of(triple, demand.scope);
-    const bool is_exclusive =
-        leaf.members.size() == 1 && knowledge_.covers(*leaf.members[0].source) && rules_.has(Rule::ExclusiveGroups);
-    (is_exclusive ? exclusive[leaf.members[0].source] : leaves).push_back(std::move(leaf));
-  }
-  for (const Member& member : *demand.scope.members) {
-    const auto own = exclusive.find(member.source);
-    if (own != exclusive.end())
-      std::ranges::move(group_leaves(std::move(own->second), demand), std::back_inserter(leaves));
+  leaves.reserve(triples.size());
+  for (const TriplePattern& triple : triples) leaves.push_back(leaf_of(triple, *scope.members));
+  if (!knowledge_.has_summaries()) return leaves;
+
+  std::vector<Placement> placements;
+  for (size_t i = 0; i < triples.size(); ++i) placements.push_back({&triples[i], leaves[i].members});
+  local = narrow_by_summaries(placements, knowledge_);
+  for (size_t i = 0; i < triples.size(); ++i) {
+    if (placements[i].members.size() < leaves[i].members.size()) leaves[i] = leaf_of(triples[i], placements[i].members);
+    leaves[i].is_disjoint = leaves[i].size.routes_keys = local.intersects(leaves[i].size.keyable);
   }
   return leaves;
 }
 
-// Connected patterns that match at one source alone are joined there, as far as it can.
-std::vector<Planner::Leaf> Planner::group_leaves(std::vector<Leaf> leaves, const Demand& demand) const {
-  const federation::Source& source = *leaves.front().members.front().source;
-  const auto absorb = [&](Leaf& group, const Leaf& other, bool checked) {
-    if (!group.size.keyable.intersects(other.size.keyable)) return false;
-    if (checked) {
-      Bgp larger{group.triples};
-      larger.triples.push_back(other.triples.front());
-      const double fetched_rows = group.size.fetched_rows + other.size.fetched_rows;
-      const bool explodes = demand.counts && joined_rows(group.size, other.size) > kExplosiveGrowth * fetched_rows;
-      if (explodes || !source.evaluates(make_pattern(std::move(larger)))) return false;
-    }
+std::vector<Planner::Leaf> Planner::leaves_of(const std::vector<TriplePattern>& triples, const Demand& demand) const {
+  VariableSet local;
+  std::vector<Leaf> leaves = single_leaves(triples, demand.scope, local);
+  return rules_.has(Rule::ExclusiveGroups) ? group_leaves(leaves, local, demand) : leaves;
+}
+
+// Patterns are joined at the source, as far as it can, where all their matches that can join lie in the same one: they
+// match there alone, or share a local variable.
+std::vector<Planner::Leaf> Planner::group_leaves(const std::vector<Leaf>& leaves, const VariableSet& local,
+                                                 const Demand& demand) const {
+  const auto can_meet = [&](const Leaf& group, const Leaf& other) {
+    const bool exclusive = group.members.size() == 1 && other.members.size() == 1 && has_member(group.members, other.members[0]);
+    return exclusive ? group.size.keyable.intersects(other.size.keyable)
+                     : local.intersects(group.size.keyable & other.size.keyable);
+  };
+  const auto merged = [](Leaf group, const Leaf& other) {
     group.triples.push_back(other.triples.front());
+    std::erase_if(group.members, [&](const Member& member) { return !has_member(other.members, member); });
     group.size = joined(std::move(group.size), other.size);
-    return true;
+    group.is_disjoint |= other.is_disjoint;
+    return group;
+  };
+  const auto is_acceptable = [&](const Leaf& group) {
+    if (group.triples.size() == 1) return true;
+    if (demand.counts && group.size.rows > kExplosiveGrowth * group.size.fetched_rows) return false;
+    const PatternPtr bgp = make_pattern(Bgp{group.triples});
+    return std::ranges::all_of(group.members, [&](const Member& member) {
+      return knowledge_.covers(*member.source) && member.source->evaluates(bgp);
+    });
   };
   const auto grouped = [&](bool checked) {
     std::vector<Leaf> groups;
@@ -72,57 +98,78 @@ std::vector<Planner::Leaf> Planner::group_leaves(std::vector<Leaf> leaves, const
       Leaf& group = groups.emplace_back(leaves[first]);
       for (size_t before = 0; before < group.triples.size();) {
         before = group.triples.size();
-        for (size_t i = first + 1; i < leaves.size(); ++i) taken[i] = taken[i] || absorb(group, leaves[i], checked);
+        for (size_t i = first + 1; i < leaves.size(); ++i) {
+          if (taken[i] || !can_meet(group, leaves[i]) || (checked && !is_acceptable(merged(group, leaves[i])))) continue;
+          group = merged(std::move(group), leaves[i]);
+          taken[i] = true;
+        }
       }
     }
     return groups;
   };
 
   std::vector<Leaf> groups = grouped(false);
-  const auto is_acceptable = [&](const Leaf& group) {
-    const bool explodes = demand.counts && group.size.rows > kExplosiveGrowth * group.size.fetched_rows;
-    return group.triples.size() == 1 || (!explodes && source.evaluates(make_pattern(Bgp{group.triples})));
-  };
   if (!std::ranges::all_of(groups, is_acceptable)) groups = grouped(true);
   for (Leaf& group : groups) {
-    group.size.rows = std::max(group.size.rows, std::min(1.0, group.size.fetched_rows));
-    group.size.fetched_rows = group.size.rows;
+    group.size.fetched_rows = group.size.rows = std::max(group.size.rows, std::min(1.0, group.size.fetched_rows));
+    group.size.sources = group.members.size();
   }
   return groups;
 }
 
 PlanPtr Planner::plan_leaf(const Leaf& leaf, std::vector<ExprPtr> filters, const Demand& demand) const {
-  return make_fetch(make_pattern(Bgp{leaf.triples}), leaf.members, std::move(filters), leaf.size, demand);
+  return make_fetch(make_pattern(Bgp{leaf.triples}), leaf, std::move(filters), demand);
 }
 
-PlanPtr Planner::make_fetch(const PatternPtr& pattern, const std::vector<Member>& members, std::vector<ExprPtr> filters,
-                            const Size& size, const Demand& demand) const {
+PlanPtr Planner::make_fetch(const PatternPtr& pattern, const Leaf& leaf, std::vector<ExprPtr> filters, const Demand& demand) const {
+  const std::vector<Member>& members = leaf.members;
   if (members.empty()) return empty_plan();
   const ExprPtr condition = conjunction(filters);
-  const VariableSet keys = demand.keys & size.keyable;
-  VariableSet variables =
-      (demand.variables | keys | (condition ? condition->variables : VariableSet())) & pattern->possible;
+  const VariableSet keys = demand.keys & leaf.size.keyable;
+  VariableSet variables = (demand.variables | keys | (condition ? condition->variables : VariableSet())) & pattern->possible;
 
   op::Fetch fetch;
   federation::Subquery& subquery = fetch.subquery;
-  subquery.merges_duplicates = members.size() > 1;
+  subquery.merges_duplicates = members.size() > 1 && !leaf.is_disjoint;
   if (subquery.merges_duplicates && !demand.distinct) variables = pattern->possible;
   // Only a SERVICE still asks an endpoint itself once it has been split, and then in one request.
   subquery.watches_blank_nodes = members.size() > 1 || directory_.parts_of(*members.front().origin).size() == 1;
-  subquery.keeps_counts = demand.counts;
   subquery.key_variables = keys.list();
-  subquery.request = {.pattern = pattern, .variables = variables.list(), .distinct = demand.distinct};
+  subquery.request = {.pattern = pattern, .variables = variables.list(), .distinct = demand.distinct, .counts = demand.counts,
+                      .expected_rows = leaf.size.rows * selectivity(condition) / static_cast<double>(members.size())};
+  if (leaf.triples.empty()) subquery.request.expected_rows = 0;
   if (rules_.has(Rule::SourceFilters)) subquery.request.filters = std::move(filters);
   if (!condition && keys.empty() && rules_.has(Rule::LimitPushdown)) subquery.request.limit = demand.limit;
-  for (const Member& member : members) subquery.sources.push_back(member.source);
+  for (const Member& member : members) {
+    subquery.sources.push_back(member.source);
+    if (knowledge_.has_summaries()) subquery.key_values.push_back(key_values(leaf.triples, keys, knowledge_.summary(*member.origin)));
+  }
   for (const Member& member : *demand.scope.members) {
-    if (!has_member(members, member)) fetch.left_out.push_back(member.source->name());
+    if (!has_member(members, member)) fetch.left_out.push_back({member.source->name(), knowledge_.summary(*member.origin) != nullptr});
   }
 
-  double rows = size.rows;
-  for (const Variable& key : keys) rows = std::min(rows, size.rows * demand.key_rows / size.domain(key));
+  double rows = leaf.size.rows;
+  for (const Variable& key : keys) rows = std::min(rows, leaf.size.rows * demand.key_rows / leaf.size.domain(key));
   const PlanPtr plan = make_plan(std::move(fetch), rows);
   return condition && !rules_.has(Rule::SourceFilters) ? make_plan(op::Filter{plan, condition}) : plan;
+}
+
+// The first rows of a union are among the first rows of its parts.
+PlanPtr Planner::first_rows_of_each(const PlanPtr& fetch, const std::vector<OrderKey>& keys, uint64_t rows) {
+  if (fetch->as<op::Fetch>() == nullptr) return nullptr;
+  op::Fetch first = *fetch->as<op::Fetch>();
+  federation::Request& request = first.subquery.request;
+  // The source's data must be all that decides the order.
+  if (std::ranges::any_of(keys, [](const OrderKey& key) { return key.value->has_exists; })) return nullptr;
+  if (request.pattern->as<Bgp>() == nullptr || !first.subquery.key_variables.empty()) return nullptr;
+  PatternPtr pattern = request.pattern;
+  if (const ExprPtr condition = conjunction(request.filters)) pattern = make_pattern(Filter{pattern, condition});
+  pattern = make_pattern(Slice{make_pattern(Project{make_pattern(OrderBy{pattern, keys}), request.variables}), 0, rows});
+  const auto evaluates = [&](const federation::Source* source) { return source->evaluates(pattern); };
+  if (!std::ranges::all_of(first.subquery.sources, evaluates)) return nullptr;
+  request = {.pattern = pattern, .variables = request.variables};
+  const auto most_rows = static_cast<double>(rows * first.subquery.sources.size());
+  return make_plan(std::move(first), std::min(fetch->estimated_rows, most_rows));
 }
 
 // Empty if the pattern has no triple pattern that matches; nothing if it needs several sources, or the mediator.
@@ -142,7 +189,7 @@ std::optional<std::vector<Member>> Planner::sole_member(const PatternPtr& patter
   };
   if (pattern->as<PathPattern>() || pattern->as<Graph>() || pattern->as<Service>()) sole.reset();
   if (const auto* bgp = pattern->as<Bgp>()) {
-    for (const TriplePattern& triple : bgp->triples) add(leaf_of(triple, scope).members);
+    for (const TriplePattern& triple : bgp->triples) add(leaf_of(triple, *scope.members).members);
   }
   std::ranges::for_each(children(*pattern), add_part);
   for (const ExprPtr& expr : expressions(*pattern)) map_exists(expr, add_part);
@@ -156,7 +203,7 @@ PlanPtr Planner::plan_at_one_source(const PatternPtr& pattern, const Demand& dem
   if (!sole || sole->empty() || !knowledge_.covers(*sole->front().source)) return nullptr;
   const Size& size = size_of(pattern, demand.scope);
   if (!sole->front().source->evaluates(pattern)) return nullptr;
-  return make_fetch(pattern, *sole, {}, size, demand);
+  return make_fetch(pattern, {{}, *sole, size}, {}, demand);
 }
 
 }  // namespace weft::planner

@@ -27,6 +27,11 @@ bool is_nested_service(const Pattern& pattern) {
   return pattern.as<Service>() != nullptr && !is_engine_service(pattern);
 }
 
+/// Such a service need not bind the variables of its pattern.
+PatternPtr without_engine_services(const PatternPtr& pattern) {
+  return is_engine_service(*pattern) ? make_pattern(Bgp{}) : map_children(pattern, without_engine_services);
+}
+
 }  // namespace
 
 bool Planner::is_sent_whole(const Service& service, const Scope& scope) {
@@ -56,7 +61,7 @@ Size Planner::size_of_service(const PatternPtr& pattern, const Scope& scope) {
   if (!is_deferred && !is_sent_whole(service, scope)) return size_of(opened(pattern).body, opened(pattern).scope);
   Size size{.rows = kUnknownRows,
             .fetched_rows = kUnknownRows,
-            .keyable = service.input->certain,
+            .keyable = without_engine_services(service.input)->certain,
             .sources = 1,
             .row_cost = 200};
   for (const Variable& variable : pattern->possible) size.domains[variable] = kUnknownRows;
@@ -90,7 +95,7 @@ PlanPtr Planner::plan_service(const PatternPtr& pattern, std::vector<ExprPtr> fi
   federation::Source& source = directory_.service(address_of(service));
   const std::vector<Member> alone = {{&source, &source}};
   inside.scope.members = std::make_shared<std::vector<Member>>(alone);
-  return make_fetch(service.input, alone, std::move(filters), size_of(pattern, demand.scope), inside);
+  return make_fetch(service.input, {{}, alone, size_of(pattern, demand.scope)}, std::move(filters), inside);
 }
 
 }  // namespace weft::planner

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "planner/correlation.h"
+#include "planner/label_service.h"
 #include "sparql/evaluator.h"
 #include "sparql/traversal.h"
 
@@ -51,7 +52,7 @@ PatternPtr Planner::prepare(const PatternPtr& pattern, const Scope& scope) {
     throw InputError(fmt::format(
         "weft does not know the function <{}>; inside SERVICE, an endpoint that does can evaluate it", *iri));
   }
-  return rules_.rewrite(normalize(pattern, scope.graph, fresh_));
+  return rules_.rewrite(normalize(with_label_variables(pattern), scope.graph, fresh_));
 }
 
 void Planner::add_questions(const PatternPtr& pattern, const Scope& scope, Questions& questions) {
@@ -161,7 +162,8 @@ Size Planner::derive_size(const PatternPtr& pattern, const Scope& scope) {
   Size size;
   const std::vector<PatternPtr> parts = children(*pattern);
   if (const auto* bgp = pattern->as<Bgp>()) {
-    for (const TriplePattern& triple : bgp->triples) size = joined(std::move(size), leaf_of(triple, scope).size);
+    VariableSet local;
+    for (const Leaf& leaf : single_leaves(bgp->triples, scope, local)) size = joined(std::move(size), leaf.size);
   } else if (const auto* values = pattern->as<Values>()) {
     size.rows = static_cast<double>(values->rows->rows);
     for (const Variable& variable : pattern->possible) size.domains[variable] = size.rows;

@@ -63,26 +63,33 @@ class Planner {
     std::vector<sparql::TriplePattern> triples;
     std::vector<Member> members;
     Size size;
+    /// No two members give the same solution.
+    bool is_disjoint = false;
   };
-  Leaf leaf_of(const sparql::TriplePattern& triple, const Scope& scope) const;
+  /// Over those of `members` at which it may match.
+  Leaf leaf_of(const sparql::TriplePattern& triple, const std::vector<Member>& members) const;
+  /// A leaf for each pattern. It also finds the variables that join only within a member.
+  std::vector<Leaf> single_leaves(const std::vector<sparql::TriplePattern>& triples, const Scope& scope, VariableSet& local) const;
   std::vector<Leaf> leaves_of(const std::vector<sparql::TriplePattern>& triples, const Demand& demand) const;
-  std::vector<Leaf> group_leaves(std::vector<Leaf> leaves, const Demand& demand) const;
+  std::vector<Leaf> group_leaves(const std::vector<Leaf>& leaves, const VariableSet& local, const Demand& demand) const;
   PlanPtr plan_leaf(const Leaf& leaf, std::vector<ExprPtr> filters, const Demand& demand) const;
   /// Null unless one source holds all that the pattern matches, and can evaluate it.
   PlanPtr plan_at_one_source(const PatternPtr& pattern, const Demand& demand);
-  PlanPtr make_fetch(const PatternPtr& pattern, const std::vector<Member>& members, std::vector<ExprPtr> filters,
-                     const Size& size, const Demand& demand) const;
+  PlanPtr make_fetch(const PatternPtr& pattern, const Leaf& leaf, std::vector<ExprPtr> filters, const Demand& demand) const;
+  /// `fetch` with each source sending only its first rows, or null if one cannot.
+  static PlanPtr first_rows_of_each(const PlanPtr& fetch, const std::vector<sparql::OrderKey>& keys, uint64_t rows);
   std::optional<std::vector<Member>> sole_member(const PatternPtr& pattern, const Scope& scope);
 
   // plan_join.cpp
-  /// One input of a join: triple patterns, another pattern, or a finished plan.
+  /// One input of a join: triple patterns, another pattern, a finished plan, or a branch of several.
   struct Operand {
-    std::variant<Leaf, PatternPtr, PlanPtr> what;
+    std::variant<Leaf, PatternPtr, PlanPtr, std::vector<Operand>> what;
     VariableSet certain;
     std::vector<ExprPtr> filters;
     JoinInput input;
   };
   PlanPtr plan_join(const PatternPtr& pattern, std::vector<ExprPtr> conditions, const Demand& demand);
+  PlanPtr plan_chain(const std::vector<Operand>& operands, std::vector<ExprPtr> conditions, const Demand& demand);
   std::vector<Operand> operands_of(const PatternPtr& pattern, const Demand& demand);
   Operand operand_of(const PatternPtr& pattern, const Scope& scope);
   std::vector<Operand> in_join_order(std::vector<Operand> operands, const Demand& demand) const;

@@ -1,6 +1,7 @@
 #include "planner/size.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace weft::planner {
 namespace {
@@ -11,6 +12,7 @@ constexpr double kMostRows = 1e30;
 
 void add_work(Size& size, const Size& more) {
   size.fetched_rows += more.fetched_rows;
+  size.routes_keys = more.routes_keys && (size.routes_keys || size.sources == 0);
   size.sources = std::max(size.sources, more.sources);
   size.row_cost = std::max(size.row_cost, more.row_cost);
 }
@@ -42,12 +44,19 @@ void add_matches(Size& size, const sparql::TriplePattern& triple, const federati
   ++size.sources;
 }
 
+// Patterns are seldom as independent as the estimate supposes, and a query is seldom written to have no answer.
+double bounded_rows(double estimate, double left_rows, double right_rows) {
+  return std::clamp(estimate,
+                    std::sqrt(std::min({left_rows, right_rows, kMostRows})) * std::min({left_rows, right_rows, 1.0}),
+                    kMostRows);
+}
+
 double joined_rows(const Size& left, const Size& right) {
   double rows = left.rows * right.rows;
   for (const auto& [variable, values] : right.domains) {
     if (left.domains.contains(variable)) rows /= std::max(left.domain(variable), values);
   }
-  return std::min(rows, kMostRows);
+  return bounded_rows(rows, left.rows, right.rows);
 }
 
 Size joined(Size left, const Size& right) {

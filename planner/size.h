@@ -20,13 +20,19 @@ struct Size {
   sparql::VariableSet keyable;
   size_t sources = 0;
   double row_cost = 1;
+  /// Summaries tell which of the sources each key belongs to.
+  bool routes_keys = false;
 
+  /// What sending one key costs, in rows: about half of one, at each source that it goes to.
+  double key_rows() const { return (routes_keys ? 1 : static_cast<double>(sources)) / 2; }
   double domain(const sparql::Variable& variable) const;
 };
 
 /// Adds the matches of one more source.
 void add_matches(Size& size, const sparql::TriplePattern& triple, const federation::Source& source,
                  const federation::Estimate* estimate);
+/// The estimate of a join, kept within what is plausible for the sizes of its sides.
+double bounded_rows(double estimate, double left_rows, double right_rows);
 double joined_rows(const Size& left, const Size& right);
 Size joined(Size left, const Size& right);
 Size united(Size left, const Size& right);

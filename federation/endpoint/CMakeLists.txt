@@ -3,6 +3,8 @@ target_sources(weft_federation PRIVATE
   endpoint.cpp
   endpoint_source.cpp
   exact_doubles.cpp
+  fan.cpp
+  iri_table_reader.cpp
   paging.cpp
   probe.cpp
   profile.cpp

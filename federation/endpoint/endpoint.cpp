@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "federation/endpoint/iri_table_reader.h"
 #include "federation/secrets.h"
 #include "rdf/results/reader.h"
 
@@ -61,6 +62,24 @@ Fault fault_of_status(long status, const std::string& body) {
   return fault(Kind::Lasting, "`weft explain` shows the request that it refused");
 }
 
+std::string accept_header(Endpoint::Format format, const Profile& profile) {
+  if (format == Endpoint::Format::IriTable) return "Accept: text/tab-separated-values";
+  return format == Endpoint::Format::Fastest && profile.prefers_xml
+             ? "Accept: application/sparql-results+xml, application/sparql-results+json;q=0.5"
+             : "Accept: application/sparql-results+json, application/sparql-results+xml;q=0.5";
+}
+
+using MakeReader = std::unique_ptr<rdf::ResultReader> (*)(std::vector<rdf::Variable>, std::string);
+
+MakeReader reader_for(std::string_view media_type, const Select& select) {
+  const auto names = [&](std::string_view word) { return media_type.find(word) != std::string_view::npos; };
+  if (names("json")) return rdf::make_json_reader;
+  if (names("xml") && !names("html")) return rdf::make_xml_reader;
+  if (names("tab-separated") && select.only_iris) return make_iri_table_reader;
+  throw Fault(Kind::Lasting, fmt::format("sent '{}' in place of SPARQL results; check that its url is the endpoint, and "
+                                         "not a web page or a login", media_type.substr(0, media_type.find(';'))));
+}
+
 void spell_booleans(rdf::Batch& batch) {
   for (rdf::Column& column : batch.columns) {
     for (rdf::Term& term : column) {
@@ -72,11 +91,12 @@ void spell_booleans(rdf::Batch& batch) {
 
 }  // namespace
 
-Endpoint::Endpoint(const Source& source, Url url, HttpClient& client, RedirectPolicy may_follow,
+Endpoint::Endpoint(const Source& source, Url url, Network& network, RedirectPolicy may_follow,
                    size_t parallel_requests)
     : source_(source),
       url_(std::move(url)),
-      client_(client),
+      client_(network.client),
+      kept_replies_(source.config().tolerated_age.count() > 0 && network.replies.has_room() ? &network.replies : nullptr),
       may_follow_(std::move(may_follow)),
       parallel_requests_(parallel_requests),
       throttle_(std::make_shared<Throttle>(std::max<size_t>(parallel_requests, 1),
@@ -162,9 +182,7 @@ Task<HttpRequest> Endpoint::prepare(const Url& target, const std::string& query,
   } else {
     request.form = form;
   }
-  request.headers.emplace_back(format == Format::Fastest && profile().prefers_xml
-                                   ? "Accept: application/sparql-results+xml, application/sparql-results+json;q=0.5"
-                                   : "Accept: application/sparql-results+json, application/sparql-results+xml;q=0.5");
+  request.headers.push_back(accept_header(format, profile()));
   if (target.origin == url_.origin) {
     for (const auto& [name, value] : config.headers) request.headers.push_back(fmt::format("{}: {}", name, value));
     request.user = config.user;
@@ -195,21 +213,16 @@ Task<> Endpoint::refuse(Opened& opened, Caller caller) {
 Task<Endpoint::End> Endpoint::read_rows(Opened& opened, const Select& select, const SelectText& text, Sink& sink,
                                         Caller caller) {
   static std::atomic<uint64_t> replies = 0;
-  const std::string_view media_type = opened.head.field("content-type");
-  const bool is_json = media_type.find("json") != std::string_view::npos;
-  if (!is_json && (media_type.find("xml") == std::string_view::npos || media_type.find("html") != std::string::npos)) {
-    throw Fault(Kind::Lasting, fmt::format("sent '{}' in place of SPARQL results; check that its url is the endpoint, "
-                                           "and not a web page or a login",
-                                           media_type.substr(0, media_type.find(';'))));
-  }
-  const auto reader = (is_json ? rdf::make_json_reader : rdf::make_xml_reader)(
-      text.variables, fmt::format("{}r{}", source_.config().blank_scope, ++replies));
+  const MakeReader make_reader = reader_for(opened.head.field("content-type"), select);
+  const auto reader = make_reader(text.variables, fmt::format("{}r{}", source_.config().blank_scope, ++replies));
+  const bool respells_booleans = make_reader == rdf::make_json_reader && profile().numeric_json_booleans;
+  const bool escapes_returns = make_reader == rdf::make_xml_reader && profile().raw_returns_in_xml;
 
   End end;
   const auto take_rows = [&] {
     rdf::Batch batch = reader->take();
     batch.variables = select.variables;
-    if (is_json && profile().numeric_json_booleans) spell_booleans(batch);
+    if (respells_booleans) spell_booleans(batch);
     end.rows += batch.rows;
     return batch;
   };
@@ -217,7 +230,7 @@ Task<Endpoint::End> Endpoint::read_rows(Opened& opened, const Select& select, co
     std::string bytes = co_await opened.reply->read(caller.context);
     if (bytes.empty()) break;
     caller.traffic->bytes += bytes.size();
-    if (!is_json && profile().raw_returns_in_xml && bytes.find('\r') != std::string::npos) {
+    if (escapes_returns && bytes.find('\r') != std::string::npos) {
       boost::replace_all(bytes, "\r", "&#13;");
     }
     for (size_t at = 0; at < bytes.size(); at += kParsedBytes) {

@@ -7,7 +7,7 @@
 #include "federation/endpoint/exact_doubles.h"
 #include "federation/endpoint/profile.h"
 #include "federation/endpoint/select.h"
-#include "federation/http/client.h"
+#include "federation/network.h"
 #include "federation/source.h"
 
 namespace weft::federation {
@@ -36,7 +36,7 @@ using RedirectPolicy = std::function<bool(const Url&)>;
 /// The SPARQL protocol for one source: one query, one attempt. It also keeps what the replies have shown of the engine.
 class Endpoint {
  public:
-  enum class Format { Fastest, Json };
+  enum class Format { Fastest, IriTable, Json };
 
   /// The end of a reply that was a whole document.
   struct End {
@@ -47,12 +47,14 @@ class Endpoint {
     std::optional<uint64_t> announced_cap;
   };
 
-  Endpoint(const Source& source, Url url, HttpClient& client, RedirectPolicy may_follow, size_t parallel_requests);
+  Endpoint(const Source& source, Url url, Network& network, RedirectPolicy may_follow, size_t parallel_requests);
 
   /// Throws Fault.
   async::Task<End> attempt(const Select& select, Format format, Sink& sink, Caller caller);
 
   const Source& source() const { return source_; }
+  /// Null unless the source's `changes` allows replies to be kept from one query to the next.
+  ReplyCache* kept_replies() const { return kept_replies_; }
   size_t parallel_requests() const { return parallel_requests_; }
   /// Null until the catalog or a reply has told which engine this is.
   const Profile* known_profile() const { return profile_; }
@@ -80,6 +82,7 @@ class Endpoint {
   const Source& source_;
   Url url_;
   HttpClient& client_;
+  ReplyCache* kept_replies_;
   RedirectPolicy may_follow_;
   size_t parallel_requests_;
   std::shared_ptr<Throttle> throttle_;

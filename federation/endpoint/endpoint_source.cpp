@@ -6,6 +6,8 @@
 #include <deque>
 #include <utility>
 
+#include "federation/endpoint/fan.h"
+#include "federation/endpoint/iri_table_reader.h"
 #include "federation/endpoint/probe.h"
 #include "federation/endpoint/pushdown.h"
 #include "federation/endpoint/request_form.h"
@@ -22,10 +24,10 @@ constexpr size_t kMostBranches = 24;
 
 class EndpointSource final : public Source {
  public:
-  EndpointSource(SourceConfig config, const Url& url, const Settings& settings, HttpClient& client,
+  EndpointSource(SourceConfig config, const Url& url, const Settings& settings, Network& network,
                  RedirectPolicy may_follow)
       : Source(std::move(config), url.shown()),
-        endpoint_(*this, url, client, std::move(may_follow),
+        endpoint_(*this, url, network, std::move(may_follow),
                   this->config().parallel_requests.value_or(settings.parallel_requests)) {}
 
   Task<> check(Caller caller) override {
@@ -51,12 +53,13 @@ class EndpointSource final : public Source {
     if (endpoint_.known_profile() == nullptr) co_await probe_endpoint(endpoint_, {}, caller);
     std::deque<RequestForm> forms;
     std::vector<std::vector<Part>> requests(1);
-    for (const Order& order : orders) {
+    const Fans fans(orders, endpoint_.profile());
+    for (const Order& order : fans.orders()) {
       const RequestForm& form = forms.emplace_back(order.request, endpoint_.profile(), config().union_default_graph);
       const size_t keys = form.keys() != nullptr ? form.keys()->rows : 1;
       if (keys == 0) continue;
       const bool shares =
-          keys <= endpoint_.block_keys() && !order.request.limit && order.request.pattern->as<sparql::Bgp>() != nullptr;
+          keys <= endpoint_.block_keys() && !order.request.limit && !form.is_large() && order.request.pattern->as<sparql::Bgp>() != nullptr;
       if (shares && requests.front().size() == kMostBranches) requests.push_back(std::exchange(requests.front(), {}));
       (shares ? requests.front() : requests.emplace_back()).push_back({&form, order.sink});
     }
@@ -70,6 +73,8 @@ class EndpointSource final : public Source {
     return to_text(form.select(form.keys())).query;
   }
 
+  void identify(const Profile& profile) { endpoint_.identify(profile); }
+  const Profile* known_profile() const { return endpoint_.known_profile(); }
   bool keeps_blank_labels() const override { return false; }
   double row_cost() const override { return 200; }
 
@@ -84,7 +89,7 @@ class EndpointSource final : public Source {
       std::deque<RequestForm::Checker> checkers;
       std::vector<Branch> branches;
       for (const Part& part : parts) {
-        checkers.emplace_back(*part.form, part.form->keys(), *part.sink);
+        checkers.emplace_back(*this, *part.form, part.form->keys(), *part.sink);
         branches.push_back({part.form->select(part.form->keys()), &checkers.back()});
       }
       if (co_await fetch_together(endpoint_, branches, caller) == Outcome::Delivered) co_return;
@@ -96,7 +101,14 @@ class EndpointSource final : public Source {
   }
 
   Task<> fetch_without_keys(Part part, Caller caller) {
-    RequestForm::Checker checker(*part.form, nullptr, *part.sink);
+    RequestForm::Checker checker(*this, *part.form, nullptr, *part.sink);
+    if (part.form->is_large() && endpoint_.profile().has_quoted_tsv) {
+      for (const Select& half : split_off_iri_rows(part.form->select(nullptr))) {
+        WholeAnswer answer(endpoint_, half, checker, caller);
+        co_await answer.fetch();
+      }
+      co_return;
+    }
     for (Select select = part.form->select(nullptr);; *select.limit *= 8) {
       WholeAnswer answer(endpoint_, select, checker, caller);
       co_await answer.fetch();
@@ -121,7 +133,7 @@ class EndpointSource final : public Source {
   }
 
   Task<> fetch_block(Part part, rdf::Batch block, int timeouts, Caller caller) {
-    RequestForm::Checker checker(*part.form, &block, *part.sink);
+    RequestForm::Checker checker(*this, *part.form, &block, *part.sink);
     WholeAnswer answer(endpoint_, part.form->select(&block), checker, caller);
     answer.timeouts = timeouts;
     const auto divisible = block.rows > 1 ? WholeAnswer::Divisible::Yes : WholeAnswer::Divisible::No;
@@ -159,7 +171,17 @@ void check_engine(const SourceConfig& config) {
 
 }  // namespace
 
-std::unique_ptr<Source> make_endpoint_source(SourceConfig config, const Settings& settings, HttpClient& client,
+void recall_engine(Source& source, std::string_view engine) {
+  auto* endpoint = dynamic_cast<EndpointSource*>(&source);
+  if (endpoint != nullptr && profile_named(engine) != nullptr) endpoint->identify(*profile_named(engine));
+}
+
+const Profile* profile_of(const Source& source) {
+  const auto* endpoint = dynamic_cast<const EndpointSource*>(&source);
+  return endpoint != nullptr ? endpoint->known_profile() : nullptr;
+}
+
+std::unique_ptr<Source> make_endpoint_source(SourceConfig config, const Settings& settings, Network& network,
                                              RedirectPolicy may_follow) {
   const std::optional<Url> url = Url::parse(config.url);
   if (!url) {
@@ -170,7 +192,7 @@ std::unique_ptr<Source> make_endpoint_source(SourceConfig config, const Settings
   check_engine(config);
   if (config.user.empty()) config.user = url->user;
   if (config.password.empty()) config.password = url->password;
-  return std::make_unique<EndpointSource>(std::move(config), *url, settings, client, std::move(may_follow));
+  return std::make_unique<EndpointSource>(std::move(config), *url, settings, network, std::move(may_follow));
 }
 
 }  // namespace weft::federation

@@ -1,5 +1,7 @@
 #include "federation/endpoint/probe.h"
 
+#include <algorithm>
+
 #include "federation/endpoint/request_form.h"
 #include "federation/endpoint/whole_answer.h"
 
@@ -13,17 +15,47 @@ namespace {
 constexpr size_t kPatternsInRequest = 48;
 const Variable kTag = "#pattern";
 const Variable kCount = "#count";
+const Variable kSubjects = "#subjects";
+const Variable kObjects = "#objects";
 
 PatternPtr branch(PatternPtr pattern, size_t tag) {
-  return Select{tagged(std::move(pattern), kTag, static_cast<int64_t>(tag)), {kTag, kCount}}.as_pattern();
+  std::vector<Variable> variables = (pattern->possible & VariableSet{kCount, kSubjects, kObjects}).list();
+  variables.push_back(kTag);
+  return Select{tagged(std::move(pattern), kTag, static_cast<int64_t>(tag)), variables}.as_pattern();
 }
 
-PatternPtr count_matches(const Endpoint& endpoint, const TriplePattern& triple, size_t limit) {
+/// Matches at least what the triple pattern does.
+PatternPtr matches_of(const Endpoint& endpoint, const TriplePattern& triple) {
   // Until the engine is known, the pattern is written so that the least standard one misses nothing.
   const Profile& profile = endpoint.known_profile() != nullptr ? endpoint.profile() : virtuoso_profile();
   const Request request{.pattern = make_pattern(Bgp{{triple}})};
-  const RequestForm form(request, profile, endpoint.source().config().union_default_graph);
-  return count_of(Select{.pattern = form.select(nullptr).pattern, .limit = limit}.as_pattern(), kCount);
+  return RequestForm(request, profile, endpoint.source().config().union_default_graph).select(nullptr).pattern;
+}
+
+PatternPtr count_matches(const Endpoint& endpoint, const TriplePattern& triple, size_t limit) {
+  Select matches{.pattern = matches_of(endpoint, triple), .limit = limit};
+  std::vector<Aggregate> counts = {{.result = kCount}};
+  const Variable* subject = triple.subject.variable();
+  const Variable* object = triple.object.variable();
+  if (subject != nullptr && object != nullptr && *subject != *object) {
+    matches.variables = {*subject, *object};
+    counts.push_back({.result = kSubjects, .argument = make_expr(*subject), .distinct = true});
+    counts.push_back({.result = kObjects, .argument = make_expr(*object), .distinct = true});
+  }
+  return make_pattern(Group{matches.as_pattern(), {}, std::move(counts)});
+}
+
+PatternPtr any_of(Union branches) {
+  return branches.operands.size() == 1 ? branches.operands[0] : make_pattern(std::move(branches));
+}
+
+/// Cheaper than counting, where none is expected to match. If one does, all keep the estimate of "some".
+Task<> probe_for_any(Endpoint& endpoint, std::span<const TriplePattern> patterns, std::span<Estimate> estimates, Caller caller) {
+  Union branches;
+  for (const TriplePattern& triple : patterns) branches.operands.push_back(matches_of(endpoint, triple));
+  Select select{.pattern = any_of(std::move(branches)), .limit = 1};
+  const rdf::Batch reply = co_await WholeAnswer::collect(endpoint, std::move(select), caller);
+  if (reply.rows == 0) std::ranges::fill(estimates, Estimate());
 }
 
 /// Virtuoso, even behind a proxy that hides its name, holds that this is 0.
@@ -41,15 +73,16 @@ Task<> probe_in_one_request(Endpoint& endpoint, std::span<const TriplePattern> p
   if (endpoint.known_profile() == nullptr) branches.operands.push_back(branch(one_half(), patterns.size()));
   if (branches.operands.empty()) co_return;
 
-  Select select{.variables = {kTag, kCount}, .limit = branches.operands.size()};
-  select.pattern = branches.operands.size() == 1 ? branches.operands[0] : make_pattern(std::move(branches));
+  Select select{.variables = {kTag, kCount, kSubjects, kObjects}, .limit = branches.operands.size()};
+  select.pattern = any_of(std::move(branches));
   const rdf::Batch reply = co_await WholeAnswer::collect(endpoint, std::move(select), caller);
   for (size_t row = 0; row < reply.rows; ++row) {
     const auto tag = static_cast<size_t>(whole_number(reply.columns[0][row]).value_or(-1));
     const std::optional<int64_t> count = whole_number(reply.columns[1][row]);
     if (tag == patterns.size() && count == 0) endpoint.identify(virtuoso_profile());
     if (tag >= patterns.size() || !count || *count < 0) continue;
-    estimates[tag] = {.rows = static_cast<double>(*count),
+    const auto distinct = [&](size_t column) { return static_cast<double>(whole_number(reply.columns[column][row]).value_or(0)); };
+    estimates[tag] = {.rows = static_cast<double>(*count), .subjects = distinct(2), .objects = distinct(3),
                       .at_least = static_cast<size_t>(*count) >= caller.count_limit};
   }
   endpoint.identify(generic_profile());
@@ -64,7 +97,8 @@ Task<std::vector<Estimate>> probe_endpoint(Endpoint& endpoint, std::span<const T
   co_await async::for_each(caller.context, requests, requests, [&](size_t index, async::Context lane) {
     const size_t first = index * kPatternsInRequest;
     const size_t count = std::min(kPatternsInRequest, patterns.size() - first);
-    return probe_in_one_request(endpoint, patterns.subspan(first, count), std::span(estimates).subspan(first, count),
+    const bool wants_counts = caller.count_limit > 1 || endpoint.known_profile() == nullptr;
+    return (wants_counts ? probe_in_one_request : probe_for_any)(endpoint, patterns.subspan(first, count), std::span(estimates).subspan(first, count),
                                 caller.in(lane));
   });
   co_return estimates;

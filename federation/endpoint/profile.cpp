@@ -14,6 +14,8 @@ constexpr std::array kProfiles = {
             .server = "virtuoso",
             .block_keys = 997,
             .prefers_xml = true,
+            .has_quoted_tsv = true,
+            .prefers_predicate_lists = true,
             .announces_row_cap = true,
             .standard_expressions = false,
             .matches_terms = false,
@@ -21,11 +23,11 @@ constexpr std::array kProfiles = {
             .cuts_doubles = true,
             .numeric_json_booleans = true,
             .raw_returns_in_xml = true},
-    Profile{.name = "blazegraph", .server = "wdqs", .block_keys = 251},
+    Profile{.name = "blazegraph", .server = "wdqs", .block_keys = 251, .orders_by_code_point = false},
     Profile{.name = "fuseki", .server = "apache jena fuseki", .block_keys = 997},
     Profile{.name = "graphdb", .server = "graphdb"},
     Profile{.name = "oxigraph", .server = "oxigraph", .block_keys = 997},
-    Profile{.name = "qlever", .server = "qlever", .block_keys = 4999},
+    Profile{.name = "qlever", .server = "qlever", .block_keys = 4999, .orders_by_code_point = false},
 };
 
 template <class Test>

@@ -14,11 +14,17 @@ struct Profile {
   size_t block_keys = 509;
   /// XML is its fastest format that keeps terms.
   bool prefers_xml = false;
+  /// Its TSV is CSV with tabs, which keeps only IRIs exact, but is several times faster to write than XML.
+  bool has_quoted_tsv = false;
+  /// It looks up a list of subjects with a list of predicates faster than a UNION with a branch for each predicate.
+  bool prefers_predicate_lists = false;
   /// A reply that its row cap cut says so in a header.
   bool announces_row_cap = false;
 
   /// Expressions, aggregates and ordering give SPARQL's results, and an error in them fails only its row.
   bool standard_expressions = true;
+  /// Strings are ordered by code point, and not by the rules of a language.
+  bool orders_by_code_point = true;
   /// Literals match as terms. If not, 1 matches 1.0 and true, while "a" does not match "a"^^xsd:string.
   bool matches_terms = true;
   /// A triple that is in two graphs matches twice in the default graph.

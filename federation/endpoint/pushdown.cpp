@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
+#include <cmath>
 
 #include "federation/endpoint/select.h"
-#include "rdf/vocabulary.h"
+#include "sparql/evaluator.h"
 #include "sparql/printer.h"
 #include "sparql/traversal.h"
 
@@ -27,11 +29,19 @@ bool is_plain_text(const ExprPtr& expr, std::string_view also_allowed) {
          });
 }
 
-/// Engines differ in the dialect of their regular expressions, but all agree on words and on a few flags.
+/// Engines differ in the dialect of their regular expressions, but agree on words, classes, groups and repetition. For
+/// a pattern with an error, some fail the query.
 bool is_portable_regex(const Call& call) {
-  return is_plain_text(call.arguments[1], " ^_-:/#@,") &&
-         (call.arguments.size() == 2 ||
-          (is_plain_text(call.arguments[2], "") && call.arguments[2]->as<rdf::OwnedTerm>()->get().text() == "i"));
+  if (!is_plain_text(call.arguments[1], " ^_-:/#@,[]()|*+?")) return false;
+  const std::string_view pattern = call.arguments[1]->as<rdf::OwnedTerm>()->get().text();
+  for (const std::string_view dialect : {"[^", "-[", "[[", "[]", "[:", "(?", "(*", "++", "*+", "?+"}) {
+    if (pattern.find(dialect) != std::string_view::npos) return false;
+  }
+  std::vector<ExprPtr> on_no_text = call.arguments;
+  on_no_text[0] = make_expr(rdf::OwnedTerm(rdf::Term::string("")));
+  if (on_no_text.size() == 3 && !(is_plain_text(on_no_text[2], "") && on_no_text[2]->as<rdf::OwnedTerm>()->get().text() == "i")) return false;
+  rdf::Batch one_row{.rows = 1};
+  return Evaluator(make_call(Function::Regex, on_no_text), {}).values(one_row)[0].is_bound();
 }
 
 /// Whether every standard engine computes the same value as weft. They differ in the digits of a quotient, in how
@@ -53,7 +63,7 @@ bool is_portable(const ExprPtr& expr) {
 
 bool is_sendable(const Slot& slot) { return slot.term() == nullptr || is_printable(slot.term()->get()); }
 
-bool is_portable_node(const Pattern& pattern) {
+bool is_portable_node(const Profile& profile, const Pattern& pattern) {
   if (const auto* bgp = pattern.as<Bgp>()) {
     return bgp->triples.size() <= kMostTriples && std::ranges::all_of(bgp->triples, [](const TriplePattern& triple) {
              return is_sendable(triple.subject) && is_sendable(triple.predicate) && is_sendable(triple.object) &&
@@ -66,11 +76,14 @@ bool is_portable_node(const Pattern& pattern) {
     });
     if (!only_counts) return false;
   }
-  // Engines order terms of different types each in their own way, and some respell the constants of VALUES and BIND.
-  if (pattern.as<PathPattern>() || pattern.as<Service>() || pattern.as<Graph>() || pattern.as<Values>() ||
-      pattern.as<OrderBy>()) {
-    return false;
+  if (pattern.as<PathPattern>() || pattern.as<Service>() || pattern.as<Graph>()) return false;
+  // Some engines respell the literals of VALUES and BIND.
+  if (const auto* values = pattern.as<Values>()) {
+    const auto is_sendable_iri = [](rdf::Term term) { return term.is_iri() && is_printable(term); };
+    return values->rows->rows > 0 && values->rows->rows <= profile.block_keys && values->rows->columns.size() == 1 &&
+           std::ranges::all_of(values->rows->columns[0], is_sendable_iri);
   }
+  if (pattern.as<OrderBy>() != nullptr && !profile.orders_by_code_point) return false;
   if (const auto* extend = pattern.as<Extend>()) return extend->value->as<Variable>() != nullptr;
   return std::ranges::all_of(expressions(pattern), is_portable);
 }
@@ -95,11 +108,22 @@ bool is_call_on_variable(const ExprPtr& expr, Function function) {
   return call != nullptr && call->function == function && is_variable(call->arguments[0]);
 }
 
-/// Small enough that comparing it as a float, a double or a decimal comes to the same.
-bool is_small_integer(const ExprPtr& expr) {
-  const auto* constant = expr->as<rdf::OwnedTerm>();
-  return constant != nullptr && (*constant)->type() == TermType::SmallInteger &&
-         (*constant)->small_integer() < (1 << 24) && (*constant)->small_integer() > -(1 << 24);
+/// `?x < 2.5` as `?x <= 4`. With a small whole number as the bound, it does not matter whether an engine compares as
+/// floats, doubles or decimals.
+ExprPtr looser_comparison(const Call& call) {
+  const size_t tested = is_variable(call.arguments[0]) ? 0 : 1;
+  const auto* constant = call.arguments[1 - tested]->as<rdf::OwnedTerm>();
+  if (!is_variable(call.arguments[tested]) || constant == nullptr) return nullptr;
+  if ((*constant)->type() < TermType::SmallInteger || (*constant)->type() > TermType::Double) return nullptr;
+  const rdf::LexicalForm form(constant->get());
+  double bound = NAN;
+  std::from_chars(form.view().data(), form.view().data() + form.view().size(), bound);
+  if (!(std::abs(bound) < (1 << 24) - 2)) return nullptr;
+  if ((*constant)->type() == TermType::SmallInteger) return make_call(call.function, call.arguments);
+  const bool is_upper = (call.function == Function::Less || call.function == Function::LessOrEqual) == (tested == 0);
+  const auto whole = static_cast<int64_t>(is_upper ? std::ceil(bound) + 1 : std::floor(bound) - 1);
+  return make_call(is_upper ? Function::LessOrEqual : Function::GreaterOrEqual,
+                   {call.arguments[tested], make_expr(rdf::OwnedTerm(rdf::Term::integer(whole)))});
 }
 
 /// The few tests that Virtuoso neither fails on nor gets wrong in the direction that loses rows.
@@ -112,18 +136,24 @@ ExprPtr cautious_filter(const ExprPtr& filter) {
     case Function::And:
       std::ranges::transform(arguments, arguments.begin(), cautious_filter);
       return std::ranges::count(arguments, nullptr) == 0 ? make_call(call->function, arguments) : nullptr;
+    case Function::In: {
+      const auto is_iri = [](const ExprPtr& e) { return e->as<rdf::OwnedTerm>() != nullptr && (*e->as<rdf::OwnedTerm>())->is_iri(); };
+      const bool lists_iris = arguments.size() > 1 && std::all_of(arguments.begin() + 1, arguments.end(), is_iri);
+      return lists_iris && is_variable(arguments[0]) && is_portable(filter) ? filter : nullptr;
+    }
     case Function::IsBlank:
     case Function::IsIri: return is_variable(arguments[0]) ? filter : nullptr;
     case Function::Less:
     case Function::LessOrEqual:
     case Function::Greater:
     case Function::GreaterOrEqual:
-      return std::ranges::any_of(arguments, is_variable) && std::ranges::any_of(arguments, is_small_integer) ? filter
-                                                                                                             : nullptr;
+      return looser_comparison(*call);
     case Function::Regex:
     case Function::Contains:
     case Function::StrStarts:
-      if (!is_variable(arguments[0]) || !is_portable(filter) || !is_plain_text(arguments[1], " ^_-:/#@,.")) break;
+      if (!is_variable(arguments[0]) || !is_portable(filter)) break;
+      if (call->function != Function::Regex && !is_plain_text(arguments[1], " _-:/#@,.")) break;
+      if (arguments[1]->as<rdf::OwnedTerm>()->get().text().empty()) break;
       arguments[0] = make_call(Function::Str, {arguments[0]});
       return make_call(call->function, arguments);
     case Function::LangMatches:
@@ -141,7 +171,7 @@ bool engine_evaluates(const Profile& profile, const PatternPtr& pattern) {
   }
   if (!profile.standard_expressions || !profile.matches_terms || profile.repeats_triples) return false;
   size_t nodes = 0;
-  return !any_pattern(pattern, [&](const Pattern& node) { return ++nodes > kMostNodes || !is_portable_node(node); });
+  return !any_pattern(pattern, [&](const Pattern& node) { return ++nodes > kMostNodes || !is_portable_node(profile, node); });
 }
 
 ExprPtr filter_for_engine(const Profile& profile, const ExprPtr& filter) {

@@ -6,12 +6,16 @@
 #include <utility>
 
 #include "federation/endpoint/pushdown.h"
+#include "sparql/ordering.h"
 
 namespace weft::federation {
 
 using namespace sparql;
 
 namespace {
+
+constexpr double kLargeRows = 5000;
+const Variable kCount = "#count";
 
 PatternPtr in_any_graph(TriplePattern triple, const Variable& graph) {
   const PatternPtr in_default_graph = make_pattern(Bgp{{triple}});
@@ -33,8 +37,7 @@ rdf::Batch possible_keys(const rdf::Batch& keys, const VariableSet& resources) {
   return keys.take(rdf::rows_where(keys.rows, [&](uint32_t row) { return !impossible[row]; }));
 }
 
-}  // namespace
-
+/// What the terms are sent as to an engine that does not match terms: strings in both their spellings.
 rdf::Batch spellings_of(const rdf::Batch& terms) {
   rdf::Batch spellings = terms;
   rdf::Arena& arena = spellings.new_arena();
@@ -47,6 +50,8 @@ rdf::Batch spellings_of(const rdf::Batch& terms) {
   spellings.rows = column.size();
   return spellings;
 }
+
+}  // namespace
 
 RequestForm::RequestForm(const Request& request, const Profile& profile, bool union_default_graph)
     : profile_(profile),
@@ -77,6 +82,23 @@ RequestForm::RequestForm(const Request& request, const Profile& profile, bool un
   }
   filter_ = conjunction(std::move(filters));
   if (request.keys) choose_keys(*request.keys, resources);
+  if (request.pattern->as<Bgp>() == nullptr) return;
+  if (request.counts && !request.distinct) choose_counting(request, resources);
+  is_large_ = !keys_ && !counts_ && !select_.limit && !select_.variables.empty() && request.expected_rows >= kLargeRows;
+}
+
+void RequestForm::choose_counting(const Request& request, VariableSet resources) {
+  const VariableSet& all = request.pattern->certain;
+  if (all.size() == wanted_.size() || !constants_.empty() || request.limit) return;
+  if (keys_ && keys_->rows > 0 && std::ranges::none_of(keys_->columns[0], &rdf::Term::is_literal))
+    resources.insert(keys_->variables[0]);
+  // An engine that matches literals by value would merge some that differ, and keep apart some that do not.
+  if (!profile_.matches_terms && !resources.includes(all)) return;
+  if (removes_duplicates_) counted_variables_ = all.list();
+  counts_ = true;
+  removes_duplicates_ = false;
+  select_.variables = wanted_;
+  select_.variables.push_back(kCount);
 }
 
 void RequestForm::rewrite_triples(const Bgp& bgp, bool union_default_graph) {
@@ -115,7 +137,11 @@ void RequestForm::choose_keys(const rdf::Batch& keys, const VariableSet& resourc
       return std::pair(resources.contains(variable), distinct_rows(possible, {variable}).rows);
     })};
   }
-  keys_ = sendable.size() == possible.variables.size() ? possible : distinct_rows(possible, sendable);
+  const rdf::Batch sent = sendable.size() == possible.variables.size() ? possible : distinct_rows(possible, sendable);
+  // In order, so that the same keys make the same request, which caches here and at the endpoint then recognise.
+  std::vector<SortColumn> columns;
+  for (const rdf::Column& column : sent.columns) columns.push_back({column});
+  keys_ = sent.take(sorted_rows(columns, sent.rows, sent.rows));
 }
 
 PatternPtr RequestForm::restricted(PatternPtr pattern, const rdf::Batch& keys) const {
@@ -138,10 +164,14 @@ Select RequestForm::select(const rdf::Batch* block) const {
     select.pattern = restricted(select.pattern, term);
   }
   if (filter_) select.pattern = make_pattern(Filter{select.pattern, filter_});
+  if (!counts_) return select;
+  if (!counted_variables_.empty()) select.pattern = Select{select.pattern, counted_variables_, true}.as_pattern();
+  select.pattern = make_pattern(Group{select.pattern, wanted_, {Aggregate{.result = kCount}}});
   return select;
 }
 
-RequestForm::Checker::Checker(const RequestForm& form, const rdf::Batch* block, Sink& sink) : form_(form), sink_(sink) {
+RequestForm::Checker::Checker(const Source& source, const RequestForm& form, const rdf::Batch* block, Sink& sink)
+    : source_(source), form_(form), sink_(sink) {
   if (block != nullptr) block_.emplace(block->variables).insert(*block);
   if (form.removes_duplicates_) seen_.emplace(form.select_.variables);
 }
@@ -155,6 +185,14 @@ async::Task<> RequestForm::Checker::push(rdf::Batch batch) {
     batch.keep_rows(rdf::rows_where(batch.rows, [&](uint32_t row) { return column[row] == constant.term.get(); }));
   }
   if (seen_) batch.keep_rows(seen_->insert_new(batch));
+  if (form_.counts_) {
+    for (const rdf::Term count : *batch.find(kCount)) {
+      const std::optional<int64_t> value = whole_number(count);
+      if (!value || *value < 0) throw source_.failure("sent a count that is not a whole number");
+      batch.counts.push_back(*value);
+    }
+    batch.keep_rows(rdf::rows_where(batch.rows, [&](uint32_t row) { return batch.counts[row] > 0; }));
+  }
   batch.keep_columns(form_.wanted_);
   if (batch.rows > 0) co_await sink_.push(std::move(batch));
 }

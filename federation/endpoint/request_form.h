@@ -16,13 +16,15 @@ class RequestForm {
 
   /// The keys to send, in blocks. Null if the request goes without; no rows if there is nothing to ask.
   const rdf::Batch* keys() const { return keys_ ? &*keys_ : nullptr; }
+  /// It has no keys and no limit, and is expected to give many rows, each as it is stored.
+  bool is_large() const { return is_large_; }
   /// The query for one block of those keys, or for null.
   Select select(const rdf::Batch* block) const;
 
   /// Takes the reply to `select(block)`, and passes on the rows that the request means.
   class Checker final : public Sink {
    public:
-    Checker(const RequestForm& form, const rdf::Batch* block, Sink& sink);
+    Checker(const Source& source, const RequestForm& form, const rdf::Batch* block, Sink& sink);
     async::Task<> push(rdf::Batch batch) override;
 
     /// Whether a reply cut at `limit` has yielded fewer rows than the request's limit, so that a longer one must
@@ -30,6 +32,7 @@ class RequestForm {
     bool falls_short(uint64_t limit);
 
    private:
+    const Source& source_;
     const RequestForm& form_;
     Sink& sink_;
     std::optional<rdf::RowSet> block_;
@@ -44,6 +47,7 @@ class RequestForm {
   };
 
   void rewrite_triples(const sparql::Bgp& bgp, bool union_default_graph);
+  void choose_counting(const Request& request, sparql::VariableSet resources);
   void choose_keys(const rdf::Batch& keys, const sparql::VariableSet& resources);
   sparql::PatternPtr restricted(sparql::PatternPtr pattern, const rdf::Batch& keys) const;
 
@@ -55,9 +59,10 @@ class RequestForm {
   /// Constants that the engine would match wrongly, and that variables stand in for.
   std::vector<Constant> constants_;
   bool removes_duplicates_ = false;
+  /// The endpoint counts the rows that are equal on the wanted variables: rows of these, if it may repeat some.
+  bool counts_ = false;
+  std::vector<rdf::Variable> counted_variables_;
+  bool is_large_ = false;
 };
-
-/// What the terms are sent as to an engine that does not match terms: strings in both their spellings.
-rdf::Batch spellings_of(const rdf::Batch& terms);
 
 }  // namespace weft::federation

@@ -52,6 +52,15 @@ SelectText to_text(const Select& select) {
   return {to_sparql(query), query.variables};
 }
 
+std::string identity_of(const Select& select) {
+  std::map<Variable, Variable> numbered;
+  const auto number = [&](const Variable& variable) {
+    return numbered.try_emplace(variable, "v" + std::to_string(numbered.size())).first->second;
+  };
+  for (const Variable& variable : select.variables) number(variable);
+  return to_sparql(rename_variables(select.as_pattern(), number));
+}
+
 PatternPtr count_of(PatternPtr pattern, const Variable& result) {
   return make_pattern(Group{std::move(pattern), {}, {Aggregate{.result = result}}});
 }

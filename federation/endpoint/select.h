@@ -15,6 +15,8 @@ struct Select {
   bool distinct = false;
   std::optional<uint64_t> limit;
   uint64_t offset = 0;
+  /// Every value in the answer is an IRI.
+  bool only_iris = false;
 
   /// As a sub-select.
   sparql::PatternPtr as_pattern() const;
@@ -26,6 +28,9 @@ struct SelectText {
   std::vector<rdf::Variable> variables;
 };
 SelectText to_text(const Select& select);
+
+/// The same for two queries that differ only in the names of their variables.
+std::string identity_of(const Select& select);
 
 /// The number of rows of `pattern`, as the variable `result`.
 sparql::PatternPtr count_of(sparql::PatternPtr pattern, const rdf::Variable& result);

@@ -44,6 +44,7 @@ WholeAnswer::WholeAnswer(Endpoint& endpoint, Select select, Sink& sink, Caller c
       sink_(sink),
       caller_(std::move(caller)),
       delivered_(select_.variables),
+      format_(select_.only_iris ? Endpoint::Format::IriTable : Endpoint::Format::Fastest),
       repaired_(endpoint.exact_doubles().expected(select_)) {}
 
 Task<rdf::Batch> WholeAnswer::collect(Endpoint& endpoint, Select select, Caller caller) {
@@ -54,6 +55,25 @@ Task<rdf::Batch> WholeAnswer::collect(Endpoint& endpoint, Select select, Caller 
 }
 
 Task<WholeAnswer::Outcome> WholeAnswer::fetch(Divisible divisible) {
+  ReplyCache* const cache = endpoint_.kept_replies() != nullptr ? endpoint_.kept_replies() : caller_.replies;
+  if (cache == nullptr || !select_.pattern->deterministic) co_return co_await fetch_from_endpoint(divisible);
+  const std::string key = endpoint_.source().config().blank_scope + identity_of(select_);
+  const auto age = cache == caller_.replies ? std::chrono::milliseconds::max() : endpoint_.source().config().tolerated_age;
+  ReplyCache::Entry entry = co_await cache->look_up(key, age, caller_.context);
+  if (const std::shared_ptr<const rdf::Batch>& known = entry.rows()) {
+    rdf::Batch rows = *known;
+    rows.variables = select_.variables;
+    if (rows.rows > 0) co_await sink_.push(std::move(rows));
+    co_return Outcome::Delivered;
+  }
+  entry_.emplace(std::move(entry));
+  const Outcome outcome = co_await fetch_from_endpoint(divisible);
+  if (outcome == Outcome::Delivered) entry_->complete();
+  entry_.reset();
+  co_return outcome;
+}
+
+Task<WholeAnswer::Outcome> WholeAnswer::fetch_from_endpoint(Divisible divisible) {
   const auto may_divide = [&] { return divisible == Divisible::Yes && delivered_.size() == 0; };
   Endpoint::End end;
   try {
@@ -71,7 +91,7 @@ Task<WholeAnswer::Outcome> WholeAnswer::fetch(Divisible divisible) {
   if (cap) {
     co_await fetch_pages(*cap);
   } else {
-    co_await deliver(std::move(end.tail));
+    co_await deliver(std::move(end.tail), Rest::None);
   }
   co_return Outcome::Delivered;
 }
@@ -130,9 +150,12 @@ Task<> WholeAnswer::push(rdf::Batch batch) {
   co_await deliver(std::move(batch));
 }
 
-Task<> WholeAnswer::deliver(rdf::Batch batch) {
+Task<> WholeAnswer::deliver(rdf::Batch batch, Rest rest) {
   delivered_.admit(batch);
   delivered_blank_node_ |= rdf::has_blank_node(batch);
+  // Before the push, which may pause: tasks that wait for this reply may be what it would pause for.
+  if (entry_) entry_->add(batch);
+  if (entry_) rest == Rest::None ? entry_->complete() : entry_->release_waiters();
   if (batch.rows > 0) co_await sink_.push(std::move(batch));
 }
 

@@ -21,6 +21,7 @@ class WholeAnswer final : private Sink {
   int timeouts = 0;
 
  private:
+  async::Task<Outcome> fetch_from_endpoint(Divisible divisible);
   /// Throws Fault when retries have not helped.
   async::Task<Endpoint::End> attempt_until_read(Divisible divisible);
   bool should_retry(const Fault& fault, int attempts, Divisible divisible);
@@ -29,7 +30,8 @@ class WholeAnswer final : private Sink {
   /// The rows of a reply as they arrive.
   async::Task<> push(rdf::Batch batch) override;
   void repair(rdf::Batch& batch);
-  async::Task<> deliver(rdf::Batch batch);
+  enum class Rest { None, Follows };
+  async::Task<> deliver(rdf::Batch batch, Rest rest = Rest::Follows);
   async::Task<std::optional<uint64_t>> unannounced_cap(uint64_t rows);
   async::Task<uint64_t> total_rows();
 
@@ -45,7 +47,8 @@ class WholeAnswer final : private Sink {
   Caller caller_;
   rdf::DeliveredRows delivered_;
   bool delivered_blank_node_ = false;
-  Endpoint::Format format_ = Endpoint::Format::Fastest;
+  Endpoint::Format format_;
+  std::optional<ReplyCache::Entry> entry_;
   sparql::VariableSet repaired_;
   std::optional<uint64_t> total_rows_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -37,6 +38,16 @@ struct SourceHealth {
   bool is_misconfigured = false;
 };
 
+/// What `Mediator::analyze` did for one source.
+struct Analysis {
+  std::string name;
+  /// Empty if its summary was built and stored.
+  std::string error;
+  uint64_t triples = 0, predicates = 0, summary_bytes = 0;
+  /// Its `changes` allows queries to rely on the summary.
+  bool is_trusted = false;
+};
+
 /// Runs queries over the sources of one catalog. Keep it: it holds connections, loaded files and statistics.
 /// Any number of threads may use it at once, and Results may outlive it.
 class Mediator {
@@ -52,6 +63,8 @@ class Mediator {
   void check(std::string_view sparql, const QueryOptions& options = {}) const;
   /// Tries every source.
   std::vector<SourceHealth> check_sources() const;
+  /// Builds and stores a summary of each member. `report` is called as each ends, by one thread at a time.
+  void analyze(const std::function<void(const Analysis&, size_t done, size_t all)>& report) const;
 
  private:
   std::shared_ptr<mediator::Engine> engine_;

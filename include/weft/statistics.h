@@ -26,8 +26,8 @@ struct OperatorStatistics {
   /// How its parent uses it, such as "optional (bind) on ?x".
   std::string role;
   std::vector<Request> requests;
-  /// The members that it does not ask, because they have no match.
-  std::vector<std::string> left_out;
+  /// The members that it does not ask, with the reason as the text.
+  std::vector<Request> left_out;
 
   double estimated_rows = 0;
   uint64_t runs = 0, rows_in = 0, batches_in = 0, rows_out = 0, batches_out = 0;

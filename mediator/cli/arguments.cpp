@@ -20,6 +20,10 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, Command command, cons
   sub.add_option("--set", arguments.settings, "A setting, such as timeout=30s")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+  return sub;
+}
+
+CLI::App& with_query(CLI::App& sub, Arguments& arguments) {
   sub.add_option("query", arguments.query_files, "A file with a SPARQL query, or - for standard input")
       ->type_name("FILE");
   sub.add_option_function<std::string>(
@@ -40,19 +44,21 @@ std::variant<Arguments, ExitCode> parse_arguments(int argc, const char* const* a
       "Example: weft query -s data.ttl -e 'SELECT * { ?s ?p ?o } LIMIT 10'\n"
       "Exit codes: 0 whole answer, 1 failed while running, 2 bad input, 3 partial answer");
 
-  CLI::App& query = add_command(app, arguments, Command::Query, "query", "Run a query");
+  CLI::App& query = with_query(add_command(app, arguments, Command::Query, "query", "Run a query"), arguments);
   query.add_option("-f,--format", arguments.format, "table, json, xml, csv, tsv, spreadsheet, nt, nq, ttl or trig")
       ->type_name("FORMAT");
   query.add_option("-o,--output", arguments.output_file, "Write the answer here, once it is whole")->type_name("FILE");
   query.add_option("--stats", arguments.statistics_file, "Write what the query cost here, as JSON")->type_name("FILE");
 
-  CLI::App& explain = add_command(app, arguments, Command::Explain, "explain", "Show a query's plan");
+  CLI::App& explain = with_query(add_command(app, arguments, Command::Explain, "explain", "Show a query's plan"), arguments);
   explain.add_option("-f,--format", arguments.format)->check(CLI::IsMember({"text", "json", "dot"}));
   explain.add_flag("--analyze", arguments.analyze, "Run the query, and show what each operator did");
 
-  CLI::App& check = add_command(app, arguments, Command::Check, "check", "Check a catalog, its mappings, and queries");
+  CLI::App& check = with_query(add_command(app, arguments, Command::Check, "check", "Check a catalog, its mappings, and queries"), arguments);
   check.add_flag("--connect", arguments.connect, "Also try each source");
   check.add_flag("--list-rules", arguments.list_rules, "List the planner rules that rules_off takes");
+
+  add_command(app, arguments, Command::Analyze, "analyze", "Build the summaries that speed up sources which seldom change");
 
   try {
     app.parse(argc, argv);

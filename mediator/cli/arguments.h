@@ -10,7 +10,7 @@ namespace weft::cli {
 enum ExitCode { kWhole = 0, kFailed = 1, kBadInput = 2, kPartial = 3 };
 
 struct Arguments {
-  enum class Command { Query, Explain, Check };
+  enum class Command { Query, Explain, Check, Analyze };
   Command command = Command::Query;
 
   std::string catalog;

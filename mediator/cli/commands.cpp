@@ -141,12 +141,26 @@ ExitCode check(const Arguments& arguments) {
   return worst;
 }
 
+ExitCode analyze(const Arguments& arguments) {
+  if (arguments.catalog.empty() && arguments.sources.empty()) throw InputError("give sources to analyze: -c CATALOG or -s SOURCE");
+  ExitCode worst = kWhole;
+  make_mediator(arguments).analyze([&](const Analysis& source, size_t done, size_t all) {
+    if (!source.error.empty()) worst = kFailed;
+    const std::string outcome = fmt::format("source '{}': {} triples, {} predicates, a summary of {} bytes{}", source.name,
+        source.triples, source.predicates, source.summary_bytes,
+        source.is_trusted ? "" : "; queries will use it once 'changes' is \"never\" or an age");
+    report(fmt::format("[{}/{}] {}", done, all, source.error.empty() ? outcome : source.error));
+  });
+  return worst;
+}
+
 }  // namespace
 
 ExitCode run_command(const Arguments& arguments) {
   switch (arguments.command) {
     case Arguments::Command::Query: return query(arguments);
     case Arguments::Command::Explain: return explain(arguments);
+    case Arguments::Command::Analyze: return analyze(arguments);
     case Arguments::Command::Check: break;
   }
   return check(arguments);

@@ -1,0 +1,131 @@
+// Builds summaries. The work is SPARQL inside a SERVICE, so an endpoint does it itself, and a capped reply is paged.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "federation/endpoint/endpoint_source.h"
+#include "federation/summary/summary_file.h"
+#include "mediator/plan_loop.h"
+#include "sparql/parser.h"
+#include "weft/mediator.h"
+
+namespace weft {
+namespace {
+
+using async::Task;
+using federation::Source;
+using federation::Summary;
+
+constexpr size_t kSourcesAtOnce = 8;
+
+constexpr std::string_view kCounts =
+    "SELECT ?p (COUNT(*) AS ?n) (COUNT(DISTINCT ?s) AS ?subjects) (COUNT(DISTINCT ?o) AS ?objects) { ?s ?p ?o } GROUP BY ?p";
+constexpr std::string_view kKinds =
+    "SELECT DISTINCT ?p (isBlank(?s) AS ?blankSubject) (isBlank(?o) AS ?blankObject) (isLiteral(?o) AS ?literal) { ?s ?p ?o }";
+// What the first and the last IRI of a host have in common, all those between them have too.
+constexpr std::string_view kRanges =
+    "SELECT ?p ?host (MIN(STR(?{0})) AS ?first) (MAX(STR(?{0})) AS ?last) "
+    "{{ ?s ?p ?o FILTER(isIRI(?{0})) BIND(STRBEFORE(STRAFTER(STR(?{0}), '//'), '/') AS ?host) }} GROUP BY ?p ?host";
+
+double number(rdf::Term term) {
+  const rdf::LexicalForm form(term);
+  double value = 1;
+  std::from_chars(form.view().data(), form.view().data() + form.view().size(), value);
+  return value;
+}
+
+/// Virtuoso says 1 and 0. Whatever is not a plain no counts as a yes.
+bool may_be_true(rdf::Term term) { return term != rdf::Term::integer(0) && term.text() != "false" && term.text() != "0"; }
+
+/// It ends before anything but ASCII, so that it cannot end inside a character.
+std::string_view common_prefix(std::string_view first, std::string_view last) {
+  const auto is_common = [](char a, char b) { return a == b && static_cast<unsigned char>(a) < 0x80; };
+  return first.substr(0, std::ranges::mismatch(first, last, is_common).in1 - first.begin());
+}
+
+class Analyzer {
+ public:
+  Analyzer(mediator::Engine& engine, Source& source) : engine_(engine), source_(source) {}
+
+  Task<Summary> summarize(async::Context context) {
+    summary_.time = std::chrono::system_clock::now();
+    co_await for_each_row(std::string(kCounts), context, [](Summary::Predicate& predicate, const Row& row) {
+      predicate.counts = {number(row[1]), number(row[2]), number(row[3])};
+    });
+    co_await for_each_row(std::string(kKinds), context, [](Summary::Predicate& predicate, const Row& row) {
+      predicate.subjects.has_blank_nodes |= may_be_true(row[1]);
+      predicate.objects.has_blank_nodes |= may_be_true(row[2]);
+      predicate.objects.has_literals |= may_be_true(row[3]);
+    });
+    const federation::Profile* profile = profile_of(source_);
+    if (profile != nullptr) summary_.engine = profile->name;
+    const bool has_ranges = profile == nullptr || profile->orders_by_code_point;
+    const auto prefix_of = [&](const Row& row) { return has_ranges ? common_prefix(row[2].text(), row[3].text()) : ""; };
+    co_await for_each_row(fmt::format(kRanges, "s"), context,
+                          [&](Summary::Predicate& predicate, const Row& row) { predicate.subjects.add_prefix(prefix_of(row)); });
+    co_await for_each_row(fmt::format(kRanges, "o"), context,
+                          [&](Summary::Predicate& predicate, const Row& row) { predicate.objects.add_prefix(prefix_of(row)); });
+    co_return std::move(summary_);
+  }
+
+ private:
+  using Row = std::array<rdf::Term, 4>;
+
+  Task<> for_each_row(std::string select, async::Context context, std::function<void(Summary::Predicate&, const Row&)> visit) {
+    sparql::Query query = sparql::parse_query(select);
+    const sparql::Slot address(rdf::OwnedTerm::iri("urn:source:" + source_.name()));
+    query.pattern = sparql::make_pattern(sparql::Service{address, query.pattern});
+    execops::Execution execution(engine_.settings, sparql::Environment::for_query(""), engine_.memory);
+    mediator::PlanLoop solutions(engine_, execution, query);
+    federation::CollectingSink sink;
+    const execops::Run run{.context = std::move(context)};
+    co_await solutions.run(run, sink);
+    if (!execution.missing_sources().empty()) throw SourceError(source_.name(), execution.warnings().front());
+
+    const rdf::Batch rows = sink.take();
+    const rdf::Columns columns(rows, query.variables);
+    for (size_t i = 0; i < rows.rows; ++i) {
+      const Row row = {columns.at(i, 0), columns.at(i, 1), columns.at(i, 2), columns.at(i, 3)};
+      // Some engines give one empty group for no data.
+      if (row[0].is_bound()) visit(summary_.predicates[std::string(row[0].text())], row);
+    }
+  }
+
+  mediator::Engine& engine_;
+  Source& source_;
+  Summary summary_;
+};
+
+Task<Analysis> analyze_source(mediator::Engine& engine, Source& source, async::Context context) {
+  Analysis analysis{.name = source.name(), .is_trusted = source.config().tolerated_age.count() > 0};
+  try {
+    Analyzer analyzer(engine, source);
+    Summary built = co_await analyzer.summarize(context);
+    const auto summary = std::make_shared<const Summary>(std::move(built));
+    engine.source_memory.remember(source, summary);
+    analysis.predicates = summary->predicates.size();
+    for (const auto& entry : summary->predicates) analysis.triples += static_cast<uint64_t>(entry.second.counts.rows);
+    analysis.summary_bytes = save_summary(*summary, source.config());
+  } catch (const Error& error) {
+    analysis.error = error.what();
+  }
+  co_return analysis;
+}
+
+}  // namespace
+
+void Mediator::analyze(const std::function<void(const Analysis&, size_t, size_t)>& report) const {
+  engine_->federation.forget_replies();
+  const std::vector<Source*>& members = engine_->federation.members();
+  std::mutex mutex;
+  size_t done = 0;
+  const async::IndexedTask analyze_member = [&](size_t i, async::Context lane) -> Task<> {
+    const Analysis analysis = co_await analyze_source(*engine_, *members[i], lane);
+    const std::scoped_lock lock(mutex);
+    report(analysis, ++done, members.size());
+  };
+  async::wait(engine_->runtime, async::for_each({&engine_->runtime}, members.size(), kSourcesAtOnce, analyze_member));
+}
+
+}  // namespace weft
