@@ -20,6 +20,7 @@ constexpr std::array kProfiles = {
             .standard_expressions = false,
             .matches_terms = false,
             .repeats_triples = true,
+            .invents_empty_rows = true,
             .cuts_doubles = true,
             .numeric_json_booleans = true,
             .raw_returns_in_xml = true},

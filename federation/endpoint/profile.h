@@ -29,6 +29,8 @@ struct Profile {
   bool matches_terms = true;
   /// A triple that is in two graphs matches twice in the default graph.
   bool repeats_triples = false;
+  /// Where it sees that a pattern cannot match, as in a graph outside its dataset, it sends one row that binds nothing.
+  bool invents_empty_rows = false;
   /// Floats and doubles are written with six digits.
   bool cuts_doubles = false;
   /// JSON spells booleans 1 and 0.

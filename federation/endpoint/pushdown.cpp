@@ -39,7 +39,9 @@ bool is_portable_regex(const Call& call) {
   }
   std::vector<ExprPtr> on_no_text = call.arguments;
   on_no_text[0] = make_expr(rdf::OwnedTerm(rdf::Term::string("")));
-  if (on_no_text.size() == 3 && !(is_plain_text(on_no_text[2], "") && on_no_text[2]->as<rdf::OwnedTerm>()->get().text() == "i")) return false;
+  if (on_no_text.size() == 3 &&
+      !(is_plain_text(on_no_text[2], "") && on_no_text[2]->as<rdf::OwnedTerm>()->get().text() == "i"))
+    return false;
   rdf::Batch one_row{.rows = 1};
   return Evaluator(make_call(Function::Regex, on_no_text), {}).values(one_row)[0].is_bound();
 }
@@ -101,6 +103,18 @@ bool joins_only_on_resources(const Bgp& bgp) {
   });
 }
 
+/// For connected patterns. Virtuoso loses rows of `?a ?p ?b . ?b ?p ?a`.
+bool has_no_cycle(const Bgp& bgp) {
+  size_t occurrences = 0;
+  VariableSet all;
+  for (TriplePattern triple : bgp.triples) {
+    triple.graph.reset();
+    occurrences += triple.variables().size();
+    all |= triple.variables();
+  }
+  return occurrences - all.size() < std::max<size_t>(bgp.triples.size(), 1);
+}
+
 bool is_variable(const ExprPtr& expr) { return expr->as<Variable>() != nullptr; }
 
 bool is_call_on_variable(const ExprPtr& expr, Function function) {
@@ -127,17 +141,19 @@ ExprPtr looser_comparison(const Call& call) {
 }
 
 /// The few tests that Virtuoso neither fails on nor gets wrong in the direction that loses rows.
-ExprPtr cautious_filter(const ExprPtr& filter) {
+ExprPtr cautious_filter(const ExprPtr& filter, bool may_test_resource) {
   const auto* call = filter->as<Call>();
   if (call == nullptr) return nullptr;
   std::vector<ExprPtr> arguments = call->arguments;
   switch (call->function) {
     case Function::Or:
     case Function::And:
-      std::ranges::transform(arguments, arguments.begin(), cautious_filter);
+      for (ExprPtr& part : arguments) part = cautious_filter(part, may_test_resource);
       return std::ranges::count(arguments, nullptr) == 0 ? make_call(call->function, arguments) : nullptr;
     case Function::In: {
-      const auto is_iri = [](const ExprPtr& e) { return e->as<rdf::OwnedTerm>() != nullptr && (*e->as<rdf::OwnedTerm>())->is_iri(); };
+      const auto is_iri = [](const ExprPtr& e) {
+        return e->as<rdf::OwnedTerm>() != nullptr && (*e->as<rdf::OwnedTerm>())->is_iri();
+      };
       const bool lists_iris = arguments.size() > 1 && std::all_of(arguments.begin() + 1, arguments.end(), is_iri);
       return lists_iris && is_variable(arguments[0]) && is_portable(filter) ? filter : nullptr;
     }
@@ -146,8 +162,7 @@ ExprPtr cautious_filter(const ExprPtr& filter) {
     case Function::Less:
     case Function::LessOrEqual:
     case Function::Greater:
-    case Function::GreaterOrEqual:
-      return looser_comparison(*call);
+    case Function::GreaterOrEqual: return may_test_resource ? nullptr : looser_comparison(*call);
     case Function::Regex:
     case Function::Contains:
     case Function::StrStarts:
@@ -157,7 +172,9 @@ ExprPtr cautious_filter(const ExprPtr& filter) {
       arguments[0] = make_call(Function::Str, {arguments[0]});
       return make_call(call->function, arguments);
     case Function::LangMatches:
-      return is_call_on_variable(arguments[0], Function::Lang) && is_plain_text(arguments[1], "-") ? filter : nullptr;
+      return !may_test_resource && is_call_on_variable(arguments[0], Function::Lang) && is_plain_text(arguments[1], "-")
+                 ? filter
+                 : nullptr;
     default: break;
   }
   return nullptr;
@@ -167,15 +184,17 @@ ExprPtr cautious_filter(const ExprPtr& filter) {
 
 bool engine_evaluates(const Profile& profile, const PatternPtr& pattern) {
   if (const auto* bgp = pattern->as<Bgp>()) {
-    return bgp->triples.size() <= kMostTriples && (profile.matches_terms || joins_only_on_resources(*bgp));
+    return bgp->triples.size() <= kMostTriples &&
+           (profile.matches_terms || (joins_only_on_resources(*bgp) && has_no_cycle(*bgp)));
   }
   if (!profile.standard_expressions || !profile.matches_terms || profile.repeats_triples) return false;
   size_t nodes = 0;
-  return !any_pattern(pattern, [&](const Pattern& node) { return ++nodes > kMostNodes || !is_portable_node(profile, node); });
+  return !any_pattern(pattern,
+                      [&](const Pattern& node) { return ++nodes > kMostNodes || !is_portable_node(profile, node); });
 }
 
-ExprPtr filter_for_engine(const Profile& profile, const ExprPtr& filter) {
-  if (!profile.standard_expressions) return cautious_filter(filter);
+ExprPtr filter_for_engine(const Profile& profile, const ExprPtr& filter, bool may_test_resource) {
+  if (!profile.standard_expressions) return cautious_filter(filter, may_test_resource);
   return is_portable(filter) ? filter : nullptr;
 }
 

@@ -9,7 +9,7 @@ namespace weft::federation {
 bool engine_evaluates(const Profile& profile, const sparql::PatternPtr& pattern);
 
 /// A condition that the engine can test without failing and that passes every row that `filter` does, or null.
-sparql::ExprPtr filter_for_engine(const Profile& profile, const sparql::ExprPtr& filter);
+sparql::ExprPtr filter_for_engine(const Profile& profile, const sparql::ExprPtr& filter, bool may_test_resource);
 
 /// Whether the term can be written in a request, and then finds itself.
 bool can_send(const Profile& profile, rdf::Term term);

@@ -45,8 +45,8 @@ rdf::Batch spellings_of(const rdf::Batch& terms) {
   for (const rdf::Term term : terms.columns[0]) {
     if (term.type() == rdf::TermType::String) column.push_back(arena.spelled_out(term.text(), term.datatype()));
   }
-  // Given a single literal, Virtuoso returns that in place of the value that it matched.
-  if (column.size() == 1 && column[0].is_literal()) column.push_back(rdf::Term::iri("urn:weft:nothing"));
+  // Given a single term, Virtuoso returns that in place of the value that it matched.
+  if (column.size() == 1) column.push_back(rdf::Term::iri("urn:weft:nothing"));
   spellings.rows = column.size();
   return spellings;
 }
@@ -78,10 +78,13 @@ RequestForm::RequestForm(const Request& request, const Profile& profile, bool un
 
   std::vector<ExprPtr> filters;
   for (const ExprPtr& filter : request.filters) {
-    if (ExprPtr sent = filter_for_engine(profile, filter)) filters.push_back(std::move(sent));
+    // An engine with its own idea of expressions fails a query that compares a subject with a number.
+    const bool may_test_resource = request.pattern->as<Bgp>() == nullptr || resources.intersects(filter->variables);
+    if (ExprPtr sent = filter_for_engine(profile, filter, may_test_resource)) filters.push_back(std::move(sent));
   }
   filter_ = conjunction(std::move(filters));
   if (request.keys) choose_keys(*request.keys, resources);
+  if (profile.invents_empty_rows) certain_ = select_.pattern->certain & VariableSet(select_.variables);
   if (request.pattern->as<Bgp>() == nullptr) return;
   if (request.counts && !request.distinct) choose_counting(request, resources);
   is_large_ = !keys_ && !counts_ && !select_.limit && !select_.variables.empty() && request.expected_rows >= kLargeRows;
@@ -106,11 +109,15 @@ void RequestForm::rewrite_triples(const Bgp& bgp, bool union_default_graph) {
   for (TriplePattern& triple : triples) {
     for (Slot* slot : {&triple.subject, &triple.predicate, &triple.object, triple.graph ? &*triple.graph : nullptr}) {
       const rdf::OwnedTerm* term = slot != nullptr ? slot->term() : nullptr;
-      if (term == nullptr || (can_send(profile_, term->get()) && (profile_.matches_terms || (*term)->is_iri())))
-        continue;
+      if (term == nullptr) continue;
+      const bool is_graph = triple.graph && slot == &*triple.graph;
+      const bool is_matched_rightly =
+          (*term)->is_iri() ? !(is_graph && profile_.invents_empty_rows) : profile_.matches_terms;
+      if (is_matched_rightly && can_send(profile_, term->get())) continue;
       constants_.push_back({fmt::format("#c{}", constants_.size()), *term});
       *slot = Slot(constants_.back().variable);
     }
+    if (triple.graph && triple.graph->variable() != nullptr) graph_variables_.insert(*triple.graph->variable());
   }
   if (union_default_graph && !triples.empty()) {
     Join join;
@@ -145,7 +152,8 @@ void RequestForm::choose_keys(const rdf::Batch& keys, const VariableSet& resourc
 }
 
 PatternPtr RequestForm::restricted(PatternPtr pattern, const rdf::Batch& keys) const {
-  if (profile_.matches_terms || std::ranges::none_of(keys.columns[0], &rdf::Term::is_literal)) {
+  const bool names_graphs = profile_.invents_empty_rows && graph_variables_.contains(keys.variables[0]);
+  if (!names_graphs && (profile_.matches_terms || std::ranges::none_of(keys.columns[0], &rdf::Term::is_literal))) {
     return make_pattern(Join{{make_pattern(Values{std::make_shared<rdf::Batch>(keys)}), std::move(pattern)}});
   }
   // Unlike VALUES, IN leaves the variable bound to the stored term, by which false matches can be told.
@@ -178,6 +186,11 @@ RequestForm::Checker::Checker(const Source& source, const RequestForm& form, con
 
 async::Task<> RequestForm::Checker::push(rdf::Batch batch) {
   received_rows_ += batch.rows;
+  for (const Variable& variable : form_.certain_) {
+    const rdf::Column* column = batch.find(variable);
+    if (column != nullptr)
+      batch.keep_rows(rdf::rows_where(batch.rows, [&](uint32_t row) { return (*column)[row].is_bound(); }));
+  }
   // A row that matched one of these keys only by value may come again in the block of its own key.
   if (block_) batch.keep_rows(block_->select_present(batch));
   for (const Constant& constant : form_.constants_) {

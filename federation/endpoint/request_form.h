@@ -58,6 +58,9 @@ class RequestForm {
   std::optional<rdf::Batch> keys_;
   /// Constants that the engine would match wrongly, and that variables stand in for.
   std::vector<Constant> constants_;
+  sparql::VariableSet graph_variables_;
+  /// The selected variables that every true row binds.
+  sparql::VariableSet certain_;
   bool removes_duplicates_ = false;
   /// The endpoint counts the rows that are equal on the wanted variables: rows of these, if it may repeat some.
   bool counts_ = false;

@@ -30,6 +30,7 @@ async::Task<WholeAnswer::Outcome> fetch_together(Endpoint& endpoint, std::span<c
     std::vector<rdf::Selection> rows_of(branches.size());
     const rdf::Column& tags = *batch.find(kTag);
     for (uint32_t row = 0; row < batch.rows; ++row) {
+      if (!tags[row].is_bound() && endpoint.profile().invents_empty_rows) continue;
       const auto tag = static_cast<size_t>(whole_number(tags[row]).value_or(-1));
       if (tag >= branches.size()) throw endpoint.source().failure("sent a row that answers no part of the request");
       rows_of[tag].push_back(row);

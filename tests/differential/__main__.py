@@ -15,7 +15,7 @@ def main() -> int:
     parser.add_argument("--queries", type=int, default=1000)
     parser.add_argument("--keep-going", action="store_true", help="do not stop at the first difference")
     parser.add_argument("--no-shrink", action="store_true", help="print differences as they were found")
-    parser.add_argument("--kinds", nargs="+", default=KINDS, choices=sorted({*KINDS, "sparql"}),
+    parser.add_argument("--kinds", nargs="+", default=KINDS, choices=sorted({*KINDS, "sparql", "virtuoso"}),
                         help="the kinds of member to draw from; sparql is an endpoint backed by weft")
     arguments = parser.parse_args()
 

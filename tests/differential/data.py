@@ -38,32 +38,51 @@ RANGES = dict(zip(_iris("count", "amount", "name", "label", "flag", "time", "any
 [ABSENT] = _iris("absent")
 
 SQL_KINDS = ("sqlite", "postgresql")
+RESPELLED_BY_VIRTUOSO = [ILL_TYPED, TIMES[2], *_typed("double", "3"), NUMBERS[-1]]
+EQUAL_IN_VALUE = [[INTEGERS[0], BOOLEANS[1]], [INTEGERS[1], BOOLEANS[0]], [INTEGERS[2], *_typed("decimal", "2")],
+                  TIMES[:2]]
 
 
 def generate_members(rng: random.Random, kinds: Sequence[str]) -> list[Member]:
-    members = [Member(name, rng.choice(kinds), [], rng.randrange(100)) for name in "abcd"[:rng.choice([1, 2, 3, 3, 4])]]
+    analyzed_share = rng.choice([0, 0, 0.7, 1])
+    members = [Member(name, rng.choice(kinds), [], rng.randrange(100),
+                      {"changes": "never"} if rng.random() < analyzed_share else {})
+               for name in "abcd"[:rng.choice([1, 2, 3, 3, 4])]]
+    # Summaries tell most where members use IRIs of their own.
+    local_share = {(predicate, end): rng.choice([0, 0.5, 1, 1, 1]) if analyzed_share else 0
+                   for predicate in [*LINKS, *RANGES] for end in ("subject", "object")}
     # A predicate that one member holds alone lets patterns go there whole.
     holders = {predicate: rng.sample(members, rng.choice([1, rng.randint(1, len(members)), len(members)]))
                for predicate in [*LINKS, *RANGES]}
     nodes = rng.sample(NODES, rng.randint(4, len(NODES))) + GRAPHS[:1]
     blank_share, repeated_share = rng.choice([0, 0.1, 0.3]), rng.choice([0, 0.2, 0.5])
 
-    def node(member: Member, graph: Term) -> Term:
+    def node(member: Member, graph: Term, local: float) -> Term:
         if rng.random() >= blank_share:
-            return rng.choice(nodes)
+            return f"<http://{member.name}.example/n{rng.randrange(3)}>" if rng.random() < local else rng.choice(nodes)
         # A mapping's blank nodes are confined to one graph (R2RML, 9.1).
-        confined = graph[-3:-1] if member.kind in SQL_KINDS else ""
+        confined = graph[-3:-1] if member.kind in (*SQL_KINDS, "virtuoso") else ""
         return f"_:{member.name}{confined}b{rng.randrange(2)}"
 
     for _ in range(rng.randint(40, 90)):
         predicate = rng.choice(LINKS if rng.random() < 0.45 else list(RANGES))
         graph = DEFAULT_GRAPH if rng.random() < 0.65 else rng.choice(GRAPHS)
         first, second = rng.choice(holders[predicate]), rng.choice(holders[predicate])
-        value = node(first, graph) if predicate in LINKS else rng.choice(RANGES[predicate])
-        quad = Quad(node(first, graph), predicate, value, graph)
+        value = node(first, graph, local_share[predicate, "object"]) if predicate in LINKS else rng.choice(RANGES[predicate])
+        quad = Quad(node(first, graph, local_share[predicate, "subject"]), predicate, value, graph)
         repeated = rng.random() < repeated_share and not any(term.startswith("_:") for term in quad)
         for member in [first, second] if repeated else [first]:
-            # A mapping that makes an ill-typed literal is in error (R2RML, 4.3).
-            if quad not in member.quads and not (value == ILL_TYPED and member.kind in SQL_KINDS):
+            if quad not in member.quads and _can_hold(member, quad):
                 member.quads.append(quad)
     return members
+
+
+def _can_hold(member: Member, quad: Quad) -> bool:
+    if member.kind != "virtuoso":
+        # A mapping that makes an ill-typed literal is in error (R2RML, 4.3).
+        return quad.object != ILL_TYPED or member.kind not in SQL_KINDS
+    if quad.object in RESPELLED_BY_VIRTUOSO or (quad.graph != DEFAULT_GRAPH and member.name != "a"):
+        return False
+    # It stores literals of equal value as one.
+    twins = next((equal for equal in EQUAL_IN_VALUE if quad.object in equal), [])
+    return not any(other[:2] == quad[:2] and other.object in twins for other in member.quads)

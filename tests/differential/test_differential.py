@@ -25,6 +25,12 @@ def test_weft_agrees_with_one_store() -> None:
     assert campaign.tally.verdicts[Verdict.AGREED] > 0.85 * QUERIES, campaign.tally
 
 
+def test_weft_agrees_with_one_store_through_virtuoso() -> None:
+    with Campaign(["virtuoso", "virtuoso", "file"]) as campaign:
+        for difference in campaign.run(seed=9, queries=500):
+            raise AssertionError(campaign.as_case(difference, shrunk=False))
+
+
 def test_arbiter_seldom_overrules_oxigraph() -> None:
     rng = random.Random(0)
     members = generate_members(rng, ["file"])

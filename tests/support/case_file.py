@@ -10,6 +10,7 @@ from tests.support.members import Member
 
 _TERM = re.compile(r'"(?:[^"\\]|\\.)*"\S*|\S+')
 ANY_KIND = "any"
+FLAGS: dict[str, dict[str, object]] = {"service_only": {"service_only": True}, "with_summary": {"changes": "never"}}
 
 
 @dataclass
@@ -53,7 +54,7 @@ def read(text: str) -> Case:
 
 
 def _read_member(name: str, options: list[str], trig: str) -> Member:
-    keys = {"service_only": True} if "service_only" in options else {}
+    keys = {key: value for option in options for key, value in FLAGS.get(option, {}).items()}
     kind = next((option for option in options if option.isalpha()), ANY_KIND)
     variant = next((int(option) for option in options if option.isdigit()), 0)
     quads = terms.scope_blank_nodes(oxigraph.parse(terms.PROLOGUE + trig, "trig"), name)
@@ -68,8 +69,8 @@ def _read_table(text: str) -> Answer:
 
 def write(case: Case) -> str:
     assert case.expected
-    sections = [(f"source {member.name} {member.kind} {member.variant}", [_trig(quad) for quad in member.quads])
-                for member in case.members]
+    sections = [(f"source {member.name} {member.kind} {member.variant}{' with_summary' * ('changes' in member.keys)}",
+                 [_trig(quad) for quad in member.quads]) for member in case.members]
     if case.settings:
         sections.append(("settings", [f"{key} = {value}" for key, value in case.settings.items()]))
     sections.append(("query", case.query.removeprefix(terms.PROLOGUE).split("\n")))

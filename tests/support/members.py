@@ -1,6 +1,8 @@
 """Puts the same quads behind any kind of source, and asks weft about them."""
 
+import atexit
 import contextlib
+import functools
 import sqlite3
 import tempfile
 import uuid
@@ -8,10 +10,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 from tests.support import oxigraph, tables, terms, weft
 from tests.support.answers import Answer, makes_graph
-from tests.support.servers import PostgreSQL
+from tests.support.servers import PostgreSQL, Virtuoso
 from tests.support.terms import Quad
 
 # A privileged port, so no test's server can be given it.
@@ -23,7 +26,7 @@ HANG_SECONDS = 30
 
 @dataclass(frozen=True)
 class Member:
-    """`kind` is file, sparql (an endpoint backed by weft), oxigraph, sqlite, postgresql or unreachable."""
+    """`kind` is file, sparql (an endpoint backed by weft), oxigraph, virtuoso, sqlite, postgresql or unreachable."""
 
     name: str
     kind: str
@@ -39,7 +42,19 @@ def deploy(members: list[Member], postgresql: PostgreSQL | None = None) -> Itera
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="weft-members-")))
         site = _Site(folder, cleanup, postgresql)
         sources = {member.name: {**site.source(member), **member.keys} for member in members}
-        yield weft.write_catalog(folder / "catalog.toml", {"sources": sources, "settings": MEMBERS_ONLY})
+        catalog = weft.write_catalog(folder / "catalog.toml", {"sources": sources, "settings": MEMBERS_ONLY})
+        if any("changes" in member.keys for member in members):
+            analysis = weft.run("analyze", "-c", catalog)
+            assert analysis.status == 0, analysis.error
+        yield catalog
+
+
+@functools.cache
+def _virtuoso_server() -> Virtuoso:
+    """Started on first use, and stopped with the process."""
+    server = Virtuoso().__enter__()
+    atexit.register(server.__exit__)
+    return server
 
 
 @dataclass(frozen=True)
@@ -51,7 +66,7 @@ class _Site:
     def source(self, member: Member) -> dict[str, Any]:
         return {"file": self._file, "sparql": self._weft_endpoint, "oxigraph": self._oxigraph_endpoint,
                 "sqlite": self._sqlite, "postgresql": self._postgresql,
-                "unreachable": self._unreachable}[member.kind](member)
+                "virtuoso": self._virtuoso, "unreachable": self._unreachable}[member.kind](member)
 
     def _write(self, name: str, text: str) -> Path:
         (self.folder / name).write_bytes(text.encode())
@@ -70,6 +85,17 @@ class _Site:
 
     def _endpoint(self, member: Member, store: contextlib.AbstractContextManager[oxigraph.Store]) -> dict[str, Any]:
         return {"type": "sparql", "url": self.cleanup.enter_context(store).url(["json", "xml"][member.variant % 2])}
+
+    def _virtuoso(self, member: Member) -> dict[str, Any]:
+        """All such members share one server, so only one of them may have named graphs."""
+        server, default = _virtuoso_server(), f"urn:default:{uuid.uuid4().hex}"
+        named = sorted({quad.graph[1:-1] for quad in member.quads if quad.graph != terms.DEFAULT_GRAPH})
+        file = server.folder / f"{member.name}.nq"
+        file.write_bytes(terms.to_nquads(member.quads).encode())
+        clearing = "".join(f"SPARQL CLEAR GRAPH <{graph}>; " for graph in named)
+        server.execute(f"{clearing}DB.DBA.TTLP(file_to_string('{file.name}'), '', '{default}', 512)")
+        dataset = [("default-graph-uri", default), *(("named-graph-uri", graph) for graph in named or ["urn:none"])]
+        return {"type": "sparql", "url": f"{server.url}?{urlencode(dataset)}"}
 
     def _unreachable(self, member: Member) -> dict[str, Any]:
         return {"type": "sparql", "url": f"{CLOSED_ORIGIN}/{member.name}", "service_only": True}
