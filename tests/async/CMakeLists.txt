@@ -1,0 +1,1 @@
+weft_test(async_test SOURCES async_test.cpp LIBRARIES weft_async)

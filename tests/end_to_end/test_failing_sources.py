@@ -153,11 +153,7 @@ def capped_virtuoso(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
 ], ids=["scan", "join", "count", "top"])
 def test_row_cap_never_shortens_the_answer(capped_virtuoso: str, query: str, whole_answer: list[str],
                                            join: str) -> None:
-    outcome = run_query(beside_labels(endpoint_source(capped_virtuoso)), query, "-f", "json", "--set", f"join={join}")
-    if outcome.status == 0:
-        assert sorted(Answer.of_json(outcome.output).lines()[1:]) == whole_answer
-    else:
-        assert_fails(outcome, 1, "warehouse")
+    assert rows_of(beside_labels(endpoint_source(capped_virtuoso)), query, "--set", f"join={join}") == whole_answer
 
 
 def test_small_answer_passes_under_a_row_cap(capped_virtuoso: str) -> None:

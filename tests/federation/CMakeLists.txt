@@ -1,2 +1,3 @@
 add_subdirectory(file)
 add_subdirectory(sql)
+weft_test(catalog_test SOURCES catalog_test.cpp LIBRARIES weft_federation)

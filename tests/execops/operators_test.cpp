@@ -1,0 +1,102 @@
+#include "execops/operators.h"
+
+#include <gtest/gtest.h>
+
+#include "execops/batch_queue.h"
+#include "execops/output_gate.h"
+
+namespace weft::execops {
+namespace {
+
+using rdf::Term;
+
+/// The numbers below `count`, or without end, each divided by `repeats`, a row a batch.
+class Numbers final : public Operator {
+ public:
+  Numbers(Execution& execution, Variable variable, int64_t count, int64_t repeats = 1)
+      : Operator(execution), variable_(std::move(variable)), count_(count), repeats_(repeats) {}
+
+ private:
+  Task<> produce(Run /*run*/, Sink& sink) override {
+    for (int64_t i = 0; i < count_; ++i) {
+      Batch row{1, {variable_}, {{Term::integer(i / repeats_)}}};
+      co_await sink.push(std::move(row));
+    }
+  }
+
+  Variable variable_;
+  int64_t count_, repeats_;
+};
+
+class OperatorsTest : public testing::Test {
+ protected:
+  OperatorPtr numbers(const Variable& variable, int64_t count, int64_t repeats = 1) {
+    return std::make_shared<Numbers>(execution, variable, count, repeats);
+  }
+
+  OperatorPtr join_on_x(OperatorPtr left, OperatorPtr right) {
+    return make_join(execution, std::move(left), {{std::move(right), {.shared = {"x"}, .output = {"x"}}, {}}}, 100);
+  }
+
+  /// Reads through a queue of no capacity, so that the producer pauses after every batch.
+  Batch run(const OperatorPtr& root) {
+    Batch rows;
+    const auto read = [&](BatchQueue& queue, async::Context lane) -> Task<> {
+      while (true) {
+        BatchQueue::Round round = co_await queue.take(1, std::nullopt, lane);
+        if (round.rows == 0) co_return;
+        for (Batch& batch : round.batches) rows.append(std::move(batch));
+      }
+    };
+    const auto write = [&](Sink& queue, async::Context lane) { return root->run({std::move(lane)}, queue); };
+    async::wait(runtime, BatchQueue::connect(0, {&runtime}, write, read));
+    return rows;
+  }
+
+  async::Runtime runtime{async::make_thread_executor(4)};
+  federation::Settings settings{.batch_rows = 3};
+  MemoryAccount budget{nullptr, size_t{1} << 20};
+  Execution execution{settings, {}, budget};
+};
+
+TEST_F(OperatorsTest, AJoinThatFansOutResumesAfterEachPauseInSmallBatches) {
+  const OperatorPtr join = join_on_x(numbers("x", 40, 20), numbers("x", 150, 50));
+  EXPECT_EQ(run(join).rows, 2 * 20 * 50);
+  EXPECT_GE(join->counters().batches, 2 * 20 * 50 / settings.batch_rows);
+}
+
+TEST_F(OperatorsTest, ALimitStopsInputsThatHaveNoEnd) {
+  const OperatorPtr endless = make_union(execution, {numbers("x", INT64_MAX), numbers("x", INT64_MAX, INT64_MAX)});
+  EXPECT_EQ(run(make_slice(execution, join_on_x(endless, numbers("x", 5)), 2, 10, {})).rows, 10);
+}
+
+TEST_F(OperatorsTest, AJoinMultipliesCountsPast64Bits) {
+  OperatorPtr product = make_bulk(execution, numbers("x", 1024, 1024), {"x"});
+  for (int i = 1; i < 7; ++i) product = join_on_x(product, make_bulk(execution, numbers("x", 1024, 1024), {"x"}));
+  const Batch total = run(make_group(execution, product, {}, {{.result = "n"}}, {}, ""));
+  EXPECT_EQ(total.find("n")->at(0).text(), "1180591620717411303424");  // 2^70
+}
+
+TEST_F(OperatorsTest, PastTheMemoryLimitAnOperatorFailsAndGivesAllBack) {
+  EXPECT_THROW(run(make_distinct(execution, numbers("x", INT64_MAX), {"x"})), Error);
+  EXPECT_GT(budget.peak(), size_t{1} << 19);
+  EXPECT_NO_THROW(budget.charge(size_t{1} << 20, "the test"));
+}
+
+TEST_F(OperatorsTest, TheGateLetsNoRowOutTwiceWhenASecondPlanRuns) {
+  federation::CollectingSink reader;
+  OutputGate gate(execution, {"x"}, reader);
+  const async::Context context{&runtime};
+  for (const int64_t rows : {5, 8}) {
+    ASSERT_TRUE(gate.restart());
+    gate.begin_plan(OutputGate::Risk::BlankNodes, context);
+    gate.confirm();
+    async::wait(runtime, numbers("x", rows, 2)->run({context}, gate));
+  }
+  async::wait(runtime, gate.finish());
+  const std::array<uint32_t, 8> expected = {0, 0, 1, 1, 2, 2, 3, 3};
+  EXPECT_EQ(reader.take().columns.at(0), rdf::integer_column(expected));
+}
+
+}  // namespace
+}  // namespace weft::execops

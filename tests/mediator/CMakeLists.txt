@@ -1,0 +1,1 @@
+weft_test(mediator_test SOURCES mediator_test.cpp LIBRARIES weft::weft)
