@@ -194,8 +194,9 @@ std::vector<JoinTable::Pass> JoinTable::passes_for(const Batch& left) {
 Batch JoinTable::combine(const Batch& left, const Selection& left_rows, const Selection& right_rows) const {
   Batch pairs{.rows = left_rows.size(), .owners = left.owners};
   pairs.owners.push_back(owners_);
+  size_t hint = 0;
   for (const Variable& variable : program_.pair_variables) {
-    const rdf::Column* from_left = left.find(variable);
+    const rdf::Column* from_left = left.find(variable, hint);
     const rdf::Column* from_right = rows_.find(variable);
     if (from_left == nullptr && from_right == nullptr) continue;
     rdf::Column column(pairs.rows);

@@ -1,4 +1,5 @@
 // The operators that hold no rows back.
+#include "execops/fetch.h"
 #include "execops/operators.h"
 #include "rdf/row_set.h"
 
@@ -55,11 +56,18 @@ class Union final : public Operator {
   Union(Execution& execution, std::vector<OperatorPtr> inputs) : Operator(execution), inputs_(std::move(inputs)) {}
 
  private:
-  static constexpr size_t kBranchesAtOnce = 64;
+  static constexpr size_t kBranchesTogether = 48;
+  static constexpr size_t kGroupsAtOnce = 4;
 
   Task<> produce(Run run, Sink& sink) override {
-    co_await async::for_each(run.context, inputs_.size(), kBranchesAtOnce,
-                             [&](size_t i, async::Context lane) { return inputs_[i]->run(run.in(lane), sink); });
+    std::vector<Invocation> branches;
+    branches.reserve(inputs_.size());
+    for (const OperatorPtr& input : inputs_) branches.push_back({input.get(), run.keys, &sink});
+    const size_t groups = (branches.size() + kBranchesTogether - 1) / kBranchesTogether;
+    co_await async::for_each(run.context, groups, kGroupsAtOnce, [&](size_t group, async::Context lane) {
+      const auto rest = std::span(branches).subspan(group * kBranchesTogether);
+      return run_together(execution(), rest.first(std::min(rest.size(), kBranchesTogether)), run.in(lane));
+    });
   }
 
   std::vector<OperatorPtr> inputs_;

@@ -2,7 +2,9 @@
 
 #include <openssl/evp.h>
 
+#include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/split.hpp>
 
 #include "federation/http/url.h"
 
@@ -24,10 +26,20 @@ std::string without_secrets(std::string text, const SourceConfig& config) {
   };
   if (!config.password.empty()) hide(base64(config.user + ":" + config.password));
   hide(config.password);
-  // The last word, so that a token is found without the "Bearer" before it.
-  for (const auto& [name, value] : config.headers) hide(value.substr(value.rfind(' ') + 1));
+  for (const auto& [name, value] : config.headers) {
+    hide(value);
+    // A server may quote a token without the "Bearer" before it, or one cookie of several.
+    std::vector<std::string> words;
+    boost::split(words, value, boost::is_any_of(" ;,="));
+    for (const std::string& word : words) {
+      if (word.size() >= 4 && word != "Bearer" && word != "Basic") hide(word);
+    }
+  }
   if (const auto url = Url::parse(config.url)) {
-    for (const std::string& value : url->private_values()) hide(value);
+    for (const std::string& value : url->private_values()) {
+ hide(value);
+ hide(form_decoded(value));
+}
   }
   return text;
 }

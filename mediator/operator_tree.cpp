@@ -31,7 +31,7 @@ OperatorPtr OperatorTree::build(const planner::PlanPtr& plan) {
       [&](const op::Union&) { return make_union(query, in); },
       [&](const op::Join& node) {
         std::vector<JoinStep> steps;
-        for (const op::JoinStep& step : node.steps) steps.push_back({in[steps.size() + 1], step.semantics, step.keys});
+        for (const auto& step : node.steps) steps.push_back({in[steps.size() + 1], step->semantics, step->keys});
         return make_join(query, in[0], std::move(steps), node.first_round_rows);
       },
       [&](const op::Lateral& node) {

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "planner/correlation.h"
 #include "sparql/repeatable.h"
+#include "sparql/traversal.h"
 
 namespace weft::mediator {
 
@@ -14,6 +16,16 @@ using execops::OperatorPtr;
 using execops::OutputGate;
 using execops::Run;
 using namespace sparql;
+
+namespace {
+
+bool reads_data(const PatternPtr& pattern) {
+  return any_pattern(pattern, [](const Pattern& node) {
+    return node.as<PathPattern>() != nullptr || (node.as<Bgp>() != nullptr && !node.as<Bgp>()->triples.empty());
+  });
+}
+
+}  // namespace
 
 PlanLoop::PlanLoop(Engine& engine, Execution& execution, const Query& query)
     : Operator(execution),
@@ -63,6 +75,9 @@ Task<> PlanLoop::plan_query(Survey& survey, Survey::Memory memory, async::Contex
     return std::ranges::any_of(triple.variables(), is_hidden);
   };
   demand.distinct = !pattern_.triples.empty() && std::ranges::none_of(pattern_.triples, makes_nodes);
+  if (engine_.federation.sources().empty() && !planner::has_endpoint_service(pattern_.pattern) && reads_data(pattern_.pattern)) {
+    execution().warn("there are no sources, so no pattern matches; give a catalog with -c, or a source with -s");
+  }
   PatternPtr prepared = planner.prepare(pattern_.pattern, demand.scope);
   tree_ = co_await build(planner, std::move(prepared), std::move(demand), survey, memory, context);
   ++plans_;
@@ -71,9 +86,12 @@ Task<> PlanLoop::plan_query(Survey& survey, Survey::Memory memory, async::Contex
 Task<std::unique_ptr<OperatorTree>> PlanLoop::build(planner::Planner& planner, PatternPtr pattern,
                                                     planner::Demand demand, Survey& survey, Survey::Memory memory,
                                                     async::Context context) {
-  planner::Questions questions;
-  planner.add_questions(pattern, demand.scope, questions);
-  co_await survey.answer(questions, memory, context);
+  // Once the engine behind a SERVICE is known, there may be more to ask.
+  for (int rounds = planner::has_endpoint_service(pattern) ? 2 : 1; rounds > 0; --rounds) {
+    planner::Questions questions;
+    planner.add_questions(pattern, demand.scope, questions);
+    co_await survey.answer(questions, memory, context);
+  }
 
   const async::Clock::time_point start = async::Clock::now();
   planner::PlanPtr plan = planner.plan(pattern, demand);

@@ -15,10 +15,12 @@ Task<> Survey::answer(const planner::Questions& questions, Memory memory, async:
   const bool uses_summaries = planner::Rules(execution_.settings().rules_off).has(planner::Rule::Summaries);
   planner::Questions open;
   for (const auto& [source, patterns] : questions) {
+    if (patterns.empty()) open.try_emplace(source);
     const bool may_recall = memory == Memory::Use && is_worth_remembering(*source);
     const auto summary = uses_summaries ? memory_.trusted_summary(*source) : nullptr;
     if (summary) knowledge_.set_summary(*source, summary);
     for (const auto& [key, triple] : patterns) {
+      if (knowledge_.find(*source, key) != nullptr) continue;
       if (summary && !triple.graph && is_worth_remembering(*source)) {
         knowledge_.set(*source, key, summary->estimate(triple));
         continue;

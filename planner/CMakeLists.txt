@@ -1,9 +1,9 @@
 weft_library(weft_planner
   correlation.cpp
   description.cpp
+  equality_join.cpp
   join_order.cpp
   knowledge.cpp
-  label_service.cpp
   locality.cpp
   normalize.cpp
   plan.cpp

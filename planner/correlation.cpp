@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "federation/endpoint/engine_services.h"
 #include "sparql/traversal.h"
 
 namespace weft::planner {
@@ -39,6 +40,12 @@ bool depends_on_outer(const PatternPtr& pattern, const VariableSet& outer) {
     if (!parts.front()->certain.includes(expr->variables & used)) return true;
   }
   return std::ranges::any_of(parts, [&](const PatternPtr& part) { return depends_on_outer(part, used); });
+}
+
+bool has_endpoint_service(const PatternPtr& pattern) {
+  return any_pattern(pattern, [](const Pattern& node) {
+    return node.as<Service>() != nullptr && !federation::is_engine_service(node);
+  });
 }
 
 VariableSet service_variables(const PatternPtr& pattern) {

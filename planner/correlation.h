@@ -11,6 +11,9 @@ bool depends_on_outer(const sparql::PatternPtr& pattern, const sparql::VariableS
 /// Whether a path of no steps can match.
 bool may_have_no_steps(const sparql::Path& path);
 
+/// Whether the pattern has a SERVICE that is not the feature of some engine.
+bool has_endpoint_service(const sparql::PatternPtr& pattern);
+
 /// The variables that name a SERVICE anywhere in the pattern.
 sparql::VariableSet service_variables(const sparql::PatternPtr& pattern);
 

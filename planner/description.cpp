@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "federation/http/url.h"
 #include "sparql/printer.h"
 #include "sparql/traversal.h"
 
@@ -117,8 +118,7 @@ class Describer {
 
   Description operator()(const op::Join& node) const {
     Description description{.name = "Join", .input_roles = {""}};
-    for (const op::JoinStep& step : node.steps)
-      description.input_roles.push_back(join_role(step.semantics, method_of(step.keys)));
+    for (const auto& step : node.steps) description.input_roles.push_back(join_role(step->semantics, method_of(step->keys)));
     return description;
   }
 
@@ -139,8 +139,9 @@ class Describer {
 
   Description operator()(const op::Service& node) const {
     const Service& service = *node.service->as<Service>();
-    const std::string address = service.address.term() != nullptr ? rdf::to_ntriples(service.address.term()->get())
-                                                                  : "?" + *service.address.variable();
+    std::string address = service.address.term() != nullptr ? std::string((*service.address.term())->text())
+                                                            : "?" + *service.address.variable();
+    if (const auto url = federation::Url::parse(address)) address = url->shown();
     return {"Service", fmt::format("{}{}, planned when it runs", service.silent ? "SILENT " : "", address)};
   }
 

@@ -72,11 +72,7 @@ Bindings bindings_of(const op::Union& alternatives) {
   return {certain, VariableSet(std::move(possible))};
 }
 
-Bindings bindings_of(const op::Join& join) {
-  Bindings bindings = of(join.left);
-  for (const op::JoinStep& step : join.steps) bindings = after_join(std::move(bindings), step.right, step.semantics);
-  return bindings;
-}
+Bindings bindings_of(const op::Join& join) { return {join.steps.back()->certain, join.steps.back()->possible}; }
 
 Bindings bindings_of(const op::Closure& closure) {
   VariableSet ends = {closure.reach.from, closure.reach.to};
@@ -97,6 +93,13 @@ PlanPtr make_plan(Plan::Op op, std::optional<double> estimated_rows) {
   return plan;
 }
 
+std::shared_ptr<const op::JoinStep> make_step(const Plan& left, op::JoinStep step) {
+  Bindings after = after_join({left.certain, left.possible}, step.right, step.semantics);
+  step.certain = std::move(after.certain);
+  step.possible = std::move(after.possible);
+  return std::make_shared<const op::JoinStep>(std::move(step));
+}
+
 PlanPtr empty_plan() { return rows_plan(0); }
 PlanPtr unit_plan() { return rows_plan(1); }
 
@@ -114,7 +117,7 @@ std::vector<PlanPtr> inputs(const Plan& plan) {
                         [](const op::Closure& node) { return Inputs{node.step}; },
                         [](const op::Join& node) {
                           Inputs all = {node.left};
-                          for (const op::JoinStep& step : node.steps) all.push_back(step.right);
+                          for (const auto& step : node.steps) all.push_back(step->right);
                           return all;
                         },
                         [](const auto& unary) { return Inputs{unary.input}; },

@@ -83,12 +83,13 @@ struct JoinStep {
   PlanPtr right;
   sparql::JoinSemantics semantics;
   federation::KeyFlow keys;
-  /// The variables that are certain after this step, whether or not they are kept.
-  VariableSet certain;
+  /// Of the chain's rows after this step.
+  VariableSet certain, possible;
 };
 struct Join {
   PlanPtr left;
-  std::vector<JoinStep> steps;
+  /// Shared, because a chain is planned by adding a step at a time.
+  std::vector<std::shared_ptr<const JoinStep>> steps;
   size_t first_round_rows = 0;
 };
 struct Lateral {
@@ -128,6 +129,8 @@ struct Plan {
 
 /// Without an estimate, the node is taken to give as many rows as its first input.
 PlanPtr make_plan(Plan::Op op, std::optional<double> estimated_rows = std::nullopt);
+/// Derives the variables of a step that follows `left`.
+std::shared_ptr<const op::JoinStep> make_step(const Plan& left, op::JoinStep step);
 PlanPtr empty_plan();
 /// The one solution that binds nothing.
 PlanPtr unit_plan();

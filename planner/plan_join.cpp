@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "planner/correlation.h"
+#include "planner/equality_join.h"
 #include "planner/planner.h"
 #include "sparql/repeatable.h"
 
@@ -45,9 +46,7 @@ bool has_known_size(const Plan& plan) {
     return fetch->subquery.key_variables.empty() && fetch->subquery.request.filters.empty();
   }
   if (const auto* join = plan.as<op::Join>()) {
-    const auto is_plain = [](const op::JoinStep& step) {
-      return step.keys.variables.empty() && !step.semantics.condition;
-    };
+    const auto is_plain = [](const auto& step) { return step->keys.variables.empty() && !step->semantics.condition; };
     return has_known_size(*join->left) && std::ranges::all_of(join->steps, is_plain);
   }
   return plan.as<op::Rows>() != nullptr;
@@ -56,7 +55,7 @@ bool has_known_size(const Plan& plan) {
 /// The first step of the chain at whose input the keys are certain.
 size_t step_with_keys_bound(const op::Join& join, const VariableSet& keys) {
   size_t step = join.steps.size();
-  while (step > 0 && (step > 1 ? join.steps[step - 2].certain : join.left->certain).includes(keys)) --step;
+  while (step > 0 && (step > 1 ? join.steps[step - 2]->certain : join.left->certain).includes(keys)) --step;
   return step;
 }
 
@@ -170,6 +169,17 @@ PlanPtr Planner::plan_chain(const std::vector<Operand>& operands, std::vector<Ex
       else if (demand.counts)
         result = make_plan(op::Bulk{result, kept});
     }
+    // In a product, that many rows of one factor are enough.
+    const bool is_factor = demand.limit && !demand.distinct && !condition && conditions.empty() && demand.scope.carried().empty() &&
+                           !operand.input.possible.intersects(result->possible | bound_later[i]) && operand.input.addresses.empty();
+    if (is_factor && rules_.has(Rule::LimitPushdown)) {
+      Demand few = Demand::of_all(demand.scope, after.variables);
+      few.limit = few.row_goal = demand.limit;
+      const PlanPtr factor = plan_operand(operand, few);
+      if (factor->is_empty()) return factor;
+      result = join_with(result, {.what = make_plan(op::Slice{factor, 0, demand.limit})}, {}, size.rows, after);
+      continue;
+    }
     result = join_with(result, operand, {.condition = condition}, size.rows, after);
   }
   return result;
@@ -233,8 +243,9 @@ PlanPtr Planner::join_with(PlanPtr left, const Operand& right, JoinSemantics sem
   step.keys.selectivity = rows / std::max(left->estimated_rows, 1e-9);
   const bool gives_pairs = semantics.kind == JoinKind::Inner || semantics.kind == JoinKind::Left;
 
-  Demand of_right = Demand::of_all(demand.scope, left->possible | variables_of(conjuncts(semantics.condition)));
-  if (gives_pairs) of_right.variables |= demand.variables;
+  const VariableSet offered = right.input.possible | demand.scope.carried();
+  Demand of_right = Demand::of_all(demand.scope, (left->possible & offered) | variables_of(conjuncts(semantics.condition)));
+  if (gives_pairs) of_right.variables |= demand.variables & offered;
   of_right.keys = VariableSet(step.keys.variables);
   of_right.key_rows = left->estimated_rows;
   const bool is_random = semantics.condition && !semantics.condition->deterministic;
@@ -250,9 +261,11 @@ PlanPtr Planner::join_with(PlanPtr left, const Operand& right, JoinSemantics sem
   if (step.right->is_empty() && semantics.kind == JoinKind::Inner) return step.right;
   if (step.right->is_empty() && semantics.kind != JoinKind::Mark) return left;
 
+  if (semantics.condition && !left->certain.intersects(step.right->certain) && rules_.has(Rule::EqualityJoin)) {
+    hash_on_equalities(semantics.condition, left, step.right, fresh_);
+  }
   semantics.shared = (left->possible & step.right->possible).list();
   semantics.output = (left->possible | step.right->possible) & (demand.variables | demand.scope.carried());
-  step.certain = semantics.kind == JoinKind::Inner ? left->certain | step.right->certain : left->certain;
   step.semantics = std::move(semantics);
 
   op::Join chain =
@@ -260,7 +273,7 @@ PlanPtr Planner::join_with(PlanPtr left, const Operand& right, JoinSemantics sem
   step.keys.ready_at_step = rules_.has(Rule::SharedRequests)
                                 ? step_with_keys_bound(chain, VariableSet(step.keys.variables))
                                 : chain.steps.size();
-  chain.steps.push_back(std::move(step));
+  chain.steps.push_back(make_step(*left, std::move(step)));
   return make_plan(std::move(chain), rows);
 }
 

@@ -18,8 +18,9 @@ bool has_member(const std::vector<Member>& members, const Member& member) {
   return std::ranges::count(members, member.source, &Member::source) > 0;
 }
 
-std::vector<std::shared_ptr<const federation::ValueSet>> key_values(const std::vector<TriplePattern>& triples,
-    const VariableSet& keys, const std::shared_ptr<const federation::Summary>& summary) {
+std::vector<std::shared_ptr<const federation::ValueSet>> key_values(
+    const std::vector<TriplePattern>& triples, const VariableSet& keys,
+    const std::shared_ptr<const federation::Summary>& summary) {
   std::vector<std::shared_ptr<const federation::ValueSet>> sets(keys.size());
   for (size_t i = 0; i < keys.size(); ++i) {
     for (const TriplePattern& triple : triples) {
@@ -71,7 +72,8 @@ std::vector<Planner::Leaf> Planner::leaves_of(const std::vector<TriplePattern>& 
 std::vector<Planner::Leaf> Planner::group_leaves(const std::vector<Leaf>& leaves, const VariableSet& local,
                                                  const Demand& demand) const {
   const auto can_meet = [&](const Leaf& group, const Leaf& other) {
-    const bool exclusive = group.members.size() == 1 && other.members.size() == 1 && has_member(group.members, other.members[0]);
+    const bool exclusive =
+        group.members.size() == 1 && other.members.size() == 1 && has_member(group.members, other.members[0]);
     return exclusive ? group.size.keyable.intersects(other.size.keyable)
                      : local.intersects(group.size.keyable & other.size.keyable);
   };
@@ -99,7 +101,8 @@ std::vector<Planner::Leaf> Planner::group_leaves(const std::vector<Leaf>& leaves
       for (size_t before = 0; before < group.triples.size();) {
         before = group.triples.size();
         for (size_t i = first + 1; i < leaves.size(); ++i) {
-          if (taken[i] || !can_meet(group, leaves[i]) || (checked && !is_acceptable(merged(group, leaves[i])))) continue;
+          if (taken[i] || !can_meet(group, leaves[i]) || (checked && !is_acceptable(merged(group, leaves[i]))))
+            continue;
           group = merged(std::move(group), leaves[i]);
           taken[i] = true;
         }
@@ -121,12 +124,14 @@ PlanPtr Planner::plan_leaf(const Leaf& leaf, std::vector<ExprPtr> filters, const
   return make_fetch(make_pattern(Bgp{leaf.triples}), leaf, std::move(filters), demand);
 }
 
-PlanPtr Planner::make_fetch(const PatternPtr& pattern, const Leaf& leaf, std::vector<ExprPtr> filters, const Demand& demand) const {
+PlanPtr Planner::make_fetch(const PatternPtr& pattern, const Leaf& leaf, std::vector<ExprPtr> filters,
+                            const Demand& demand) const {
   const std::vector<Member>& members = leaf.members;
   if (members.empty()) return empty_plan();
   const ExprPtr condition = conjunction(filters);
   const VariableSet keys = demand.keys & leaf.size.keyable;
-  VariableSet variables = (demand.variables | keys | (condition ? condition->variables : VariableSet())) & pattern->possible;
+  VariableSet variables =
+      (demand.variables | keys | (condition ? condition->variables : VariableSet())) & pattern->possible;
 
   op::Fetch fetch;
   federation::Subquery& subquery = fetch.subquery;
@@ -135,17 +140,22 @@ PlanPtr Planner::make_fetch(const PatternPtr& pattern, const Leaf& leaf, std::ve
   // Only a SERVICE still asks an endpoint itself once it has been split, and then in one request.
   subquery.watches_blank_nodes = members.size() > 1 || directory_.parts_of(*members.front().origin).size() == 1;
   subquery.key_variables = keys.list();
-  subquery.request = {.pattern = pattern, .variables = variables.list(), .distinct = demand.distinct, .counts = demand.counts,
+  subquery.request = {.pattern = pattern,
+                      .variables = variables.list(),
+                      .distinct = demand.distinct,
+                      .counts = demand.counts,
                       .expected_rows = leaf.size.rows * selectivity(condition) / static_cast<double>(members.size())};
   if (leaf.triples.empty()) subquery.request.expected_rows = 0;
   if (rules_.has(Rule::SourceFilters)) subquery.request.filters = std::move(filters);
   if (!condition && keys.empty() && rules_.has(Rule::LimitPushdown)) subquery.request.limit = demand.limit;
   for (const Member& member : members) {
     subquery.sources.push_back(member.source);
-    if (knowledge_.has_summaries()) subquery.key_values.push_back(key_values(leaf.triples, keys, knowledge_.summary(*member.origin)));
+    if (knowledge_.has_summaries())
+      subquery.key_values.push_back(key_values(leaf.triples, keys, knowledge_.summary(*member.origin)));
   }
   for (const Member& member : *demand.scope.members) {
-    if (!has_member(members, member)) fetch.left_out.push_back({member.source->name(), knowledge_.summary(*member.origin) != nullptr});
+    if (!has_member(members, member))
+      fetch.left_out.push_back({member.source->name(), knowledge_.summary(*member.origin) != nullptr});
   }
 
   double rows = leaf.size.rows;
@@ -164,7 +174,8 @@ PlanPtr Planner::first_rows_of_each(const PlanPtr& fetch, const std::vector<Orde
   if (request.pattern->as<Bgp>() == nullptr || !first.subquery.key_variables.empty()) return nullptr;
   PatternPtr pattern = request.pattern;
   if (const ExprPtr condition = conjunction(request.filters)) pattern = make_pattern(Filter{pattern, condition});
-  pattern = make_pattern(Slice{make_pattern(Project{make_pattern(OrderBy{pattern, keys}), request.variables}), 0, rows});
+  pattern =
+      make_pattern(Slice{make_pattern(Project{make_pattern(OrderBy{pattern, keys}), request.variables}), 0, rows});
   const auto evaluates = [&](const federation::Source* source) { return source->evaluates(pattern); };
   if (!std::ranges::all_of(first.subquery.sources, evaluates)) return nullptr;
   request = {.pattern = pattern, .variables = request.variables};
@@ -197,7 +208,8 @@ std::optional<std::vector<Member>> Planner::sole_member(const PatternPtr& patter
 }
 
 PlanPtr Planner::plan_at_one_source(const PatternPtr& pattern, const Demand& demand) {
-  const bool is_plain = pattern->as<Bgp>() != nullptr || pattern->as<Values>() != nullptr;
+  // A request names the variables that it wants anyway.
+  const bool is_plain = pattern->as<Bgp>() || pattern->as<Values>() || pattern->as<Project>();
   if (is_plain || !rules_.has(Rule::WholeSubqueries) || !demand.scope.carried().empty()) return nullptr;
   const std::optional<std::vector<Member>> sole = sole_member(pattern, demand.scope);
   if (!sole || sole->empty() || !knowledge_.covers(*sole->front().source)) return nullptr;

@@ -1,14 +1,15 @@
-// SERVICE. An endpoint gets the body as it was written. For any other source, and where the body holds what the
+// SERVICE. A standard endpoint gets the body as it was written. For any other source, and where the body holds what the
 // endpoint cannot know, weft evaluates it over that one source.
-#include "federation/endpoint/profile.h"
+#include "federation/endpoint/engine_services.h"
+#include "federation/endpoint/endpoint_source.h"
 #include "planner/correlation.h"
 #include "planner/planner.h"
-#include "sparql/evaluator.h"
 #include "sparql/traversal.h"
 
 namespace weft::planner {
 
 using namespace sparql;
+using federation::is_engine_service;
 
 namespace {
 
@@ -16,16 +17,6 @@ namespace {
 constexpr double kUnknownRows = 1e9;
 
 std::string_view address_of(const Service& service) { return service.address.term()->get().text(); }
-
-bool is_engine_service(const Pattern& pattern) {
-  const auto* service = pattern.as<Service>();
-  return service != nullptr && service->address.term() != nullptr &&
-         federation::is_engine_service(address_of(*service));
-}
-
-bool is_nested_service(const Pattern& pattern) {
-  return pattern.as<Service>() != nullptr && !is_engine_service(pattern);
-}
 
 /// Such a service need not bind the variables of its pattern.
 PatternPtr without_engine_services(const PatternPtr& pattern) {
@@ -35,15 +26,17 @@ PatternPtr without_engine_services(const PatternPtr& pattern) {
 }  // namespace
 
 bool Planner::is_sent_whole(const Service& service, const Scope& scope) {
-  if (federation::is_engine_service(address_of(service))) {
+  if (is_engine_service(Pattern{service})) {
     throw InputError(
         "SERVICE <" + std::string(address_of(service)) +
         "> is a feature of one engine; put it, with the patterns that it works on, inside a SERVICE to that endpoint");
   }
   federation::Source& source = directory_.service(address_of(service));
-  if (source.keeps_blank_labels() || any_pattern(service.input, is_nested_service)) return false;
+  if (source.keeps_blank_labels() || has_endpoint_service(service.input)) return false;
   if (scope.outer && depends_on_outer(service.input, scope.outer->variables)) return false;
-  if (any_pattern(service.input, is_engine_service) || unknown_function(service.input)) return true;
+  if (federation::needs_its_engine(service.input)) return true;
+  const federation::Profile* profile = profile_of(source);
+  if (profile != nullptr && !profile->standard_expressions) return false;
   const bool has_parts = directory_.is_in_catalog(source) && directory_.parts_of(source).size() > 1;
   return !has_parts && !source.config().union_default_graph;
 }

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "federation/endpoint/endpoint_source.h"
+#include "federation/endpoint/engine_services.h"
 #include "planner/correlation.h"
-#include "planner/label_service.h"
 #include "sparql/evaluator.h"
 #include "sparql/traversal.h"
 
@@ -16,7 +17,7 @@ using namespace sparql;
 namespace {
 
 PatternPtr without_services(const PatternPtr& pattern) {
-  if (pattern->as<Service>() != nullptr) return make_pattern(Bgp{});
+  if (pattern->as<Service>() != nullptr) return federation::is_engine_service(*pattern) ? pattern : make_pattern(Bgp{});
   return map_expressions(map_children(pattern, without_services),
                          [](const ExprPtr& expr) { return map_exists(expr, without_services); });
 }
@@ -48,11 +49,22 @@ Scope Planner::scope_over(const std::vector<federation::Source*>& sources, const
 }
 
 PatternPtr Planner::prepare(const PatternPtr& pattern, const Scope& scope) {
-  if (const std::optional<std::string> iri = unknown_function(without_services(pattern))) {
+  const PatternPtr own_part = without_services(pattern);
+  const std::optional<std::string> iri = unknown_function(own_part);
+  // A query that was written for one engine goes to it whole, if that is all there is.
+  const std::vector<Member>& members = *scope.members;
+  const bool has_one_endpoint = members.size() == 1 && !members[0].source->keeps_blank_labels() &&
+                                !members[0].source->config().union_default_graph && scope.graph.dataset == nullptr;
+  if (has_one_endpoint && federation::needs_its_engine(own_part) &&
+      !has_endpoint_service(pattern)) {
+    const Slot address(rdf::OwnedTerm::iri("urn:source:" + members[0].source->name()));
+    return federation::with_label_variables(make_pattern(Service{address, pattern}));
+  }
+  if (iri) {
     throw InputError(fmt::format(
         "weft does not know the function <{}>; inside SERVICE, an endpoint that does can evaluate it", *iri));
   }
-  return rules_.rewrite(normalize(with_label_variables(pattern), scope.graph, fresh_));
+  return rules_.rewrite(normalize(federation::with_label_variables(pattern), scope.graph, fresh_));
 }
 
 void Planner::add_questions(const PatternPtr& pattern, const Scope& scope, Questions& questions) {
@@ -66,7 +78,13 @@ void Planner::add_questions(const PatternPtr& pattern, const Scope& scope, Quest
   } else if (const auto* graph = pattern->as<Graph>()) {
     add_questions(graph->input, inside(*graph, scope), questions);
   } else if (const auto* service = pattern->as<Service>()) {
-    if (service->silent || service->address.variable() != nullptr || is_sent_whole(*service, scope)) return;
+    if (service->silent || service->address.variable() != nullptr) return;
+    if (is_sent_whole(*service, scope)) {
+      // Whether it may be depends on the engine, which a probe of no patterns finds out.
+      federation::Source& source = directory_.service((*service->address.term())->text());
+      if (profile_of(source) == nullptr && !federation::needs_its_engine(service->input)) questions.try_emplace(&source);
+      return;
+    }
     add_questions(opened(pattern).body, opened(pattern).scope, questions);
   } else {
     const PatternMap add = [&](const PatternPtr& part) {

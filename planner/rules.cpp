@@ -19,7 +19,7 @@ constexpr std::array<std::string_view, static_cast<size_t>(Rule::Bulking) + 1> k
     "summaries",        "exclusive_groups",
     "whole_subqueries", "source_filters",
     "join_order",       "shared_requests",
-    "semi_join",        "distinct_pushdown",
+    "equality_join", "semi_join",        "distinct_pushdown",
     "limit_pushdown",   "top_k",
     "bulking"};
 

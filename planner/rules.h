@@ -22,6 +22,7 @@ enum class Rule {
   SourceFilters,
   JoinOrder,
   SharedRequests,
+  EqualityJoin,
   SemiJoin,
   DistinctPushdown,
   LimitPushdown,

@@ -10,6 +10,15 @@ namespace {
 
 [[noreturn]] void too_many_rows() { throw Error("the query counts more solutions than the limit of 2^128 - 1"); }
 
+/// Searches in a circle from `place`, and leaves that at what it finds.
+bool find_from(std::span<const Variable> variables, std::string_view variable, size_t& place) {
+  for (size_t tried = 0; tried < variables.size(); ++tried, ++place) {
+    if (place >= variables.size()) place = 0;
+    if (variables[place] == variable) return true;
+  }
+  return false;
+}
+
 template <class T>
 std::vector<T> gather(const std::vector<T>& values, std::span<const uint32_t> selection) {
   std::vector<T> taken(selection.size());
@@ -43,8 +52,12 @@ Batch Batch::with_variables(std::vector<Variable> variables) {
 }
 
 const Column* Batch::find(std::string_view variable) const {
-  const auto found = std::ranges::find(variables, variable);
-  return found == variables.end() ? nullptr : &columns[found - variables.begin()];
+  size_t hint = 0;
+  return find(variable, hint);
+}
+
+const Column* Batch::find(std::string_view variable, size_t& hint) const {
+  return find_from(variables, variable, hint) ? &columns[hint++] : nullptr;
 }
 
 void Batch::set(const Variable& variable, Column column) {
@@ -102,8 +115,8 @@ void Batch::keep_rows(std::span<const uint32_t> selection) {
 
 void Batch::keep_columns(std::span<const Variable> wanted) {
   size_t kept = 0;
-  for (size_t i = 0; i < variables.size(); ++i) {
-    if (std::ranges::find(wanted, variables[i]) == wanted.end()) continue;
+  for (size_t i = 0, hint = 0; i < variables.size(); ++i) {
+    if (!find_from(wanted, variables[i], hint)) continue;
     std::swap(variables[kept], variables[i]);
     std::swap(columns[kept++], columns[i]);
   }
@@ -116,11 +129,12 @@ void Batch::append(Batch other) {
     *this = std::move(other);
     return;
   }
+  size_t hint = 0;
   for (const Variable& variable : other.variables) {
-    if (find(variable) == nullptr) set(variable, Column(rows));
+    if (find(variable, hint) == nullptr) set(variable, Column(rows));
   }
   for (size_t i = 0; i < variables.size(); ++i) {
-    if (const Column* more = other.find(variables[i])) columns[i].insert(columns[i].end(), more->begin(), more->end());
+    if (const Column* more = other.find(variables[i], hint)) columns[i].insert(columns[i].end(), more->begin(), more->end());
     columns[i].resize(rows + other.rows);
   }
   if (!counts.empty() || !other.counts.empty()) {
@@ -162,8 +176,9 @@ Column integer_column(std::span<const uint32_t> numbers) {
 
 Columns::Columns(const Batch& batch, std::span<const Variable> variables) {
   columns_.reserve(variables.size());
+  size_t hint = 0;
   for (const Variable& variable : variables) {
-    const Column* column = batch.find(variable);
+    const Column* column = batch.find(variable, hint);
     columns_.push_back(column != nullptr ? column->data() : nullptr);
   }
 }

@@ -2,6 +2,7 @@ target_sources(weft_federation PRIVATE
   blank_node_split.cpp
   endpoint.cpp
   endpoint_source.cpp
+  engine_services.cpp
   exact_doubles.cpp
   fan.cpp
   iri_table_reader.cpp

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim_all.hpp>
 
 #include "federation/endpoint/iri_table_reader.h"
 #include "federation/secrets.h"
@@ -42,10 +44,10 @@ Fault fault_of(const HttpFailure& failure, const Settings& settings) {
 Fault fault_of_status(long status, const std::string& body) {
   const auto says = [&](std::string_view text) { return body.find(text) != std::string::npos; };
   const auto fault = [&](Kind kind, std::string_view remedy) {
-    const std::string_view first_line = std::string_view(body).substr(0, std::min(body.find('\n'), kQuotedBytes));
-    const bool is_readable = !first_line.empty() && !first_line.starts_with('<');
+    const std::string words = boost::trim_all_copy(boost::replace_all_copy(body.substr(0, body.find("SPARQL query:")), "\n", " "));
+    const bool is_readable = !words.empty() && !words.starts_with('<');
     return Fault(kind, fmt::format("answered with status {}{}; {}", status,
-                                   is_readable ? fmt::format(" ({})", first_line) : "", remedy));
+                                   is_readable ? fmt::format(" ({})", words.substr(0, kQuotedBytes)) : "", remedy));
   };
   if (status == 401 || status == 403) return fault(Kind::Lasting, "check its 'user' and 'password', or its 'headers'");
   if (status == 404) return fault(Kind::Lasting, "check its url");
@@ -78,6 +80,11 @@ MakeReader reader_for(std::string_view media_type, const Select& select) {
   if (names("tab-separated") && select.only_iris) return make_iri_table_reader;
   throw Fault(Kind::Lasting, fmt::format("sent '{}' in place of SPARQL results; check that its url is the endpoint, and "
                                          "not a web page or a login", media_type.substr(0, media_type.find(';'))));
+}
+
+bool has_xml_literal(const rdf::Batch& batch) {
+  const auto is_xml = [](rdf::Term term) { return term.type() == rdf::TermType::OtherLiteral && term.datatype().ends_with("#XMLLiteral"); };
+  return std::ranges::any_of(batch.columns, [&](const rdf::Column& column) { return std::ranges::any_of(column, is_xml); });
 }
 
 void spell_booleans(rdf::Batch& batch) {
@@ -203,7 +210,11 @@ Task<HttpRequest> Endpoint::prepare(const Url& target, const std::string& query,
 }
 
 Task<> Endpoint::refuse(Opened& opened, Caller caller) {
-  const std::string body = co_await opened.reply->read(caller.context);
+  std::string body;
+  for (std::string more = " "; !more.empty() && body.size() < kParsedBytes; body += more) {
+    more = co_await opened.reply->read(caller.context);
+  }
+  body.resize(std::min(body.size(), kParsedBytes));
   const Fault fault = fault_of_status(opened.head.status, without_secrets(body, source_.config()));
   if (fault.kind() == Kind::Throttled) client_.host_throttle(url_).overloaded();
   if (opened.head.retry_after) throttle_->pause_until(async::Clock::now() + *opened.head.retry_after);
@@ -216,13 +227,14 @@ Task<Endpoint::End> Endpoint::read_rows(Opened& opened, const Select& select, co
   const MakeReader make_reader = reader_for(opened.head.field("content-type"), select);
   const auto reader = make_reader(text.variables, fmt::format("{}r{}", source_.config().blank_scope, ++replies));
   const bool respells_booleans = make_reader == rdf::make_json_reader && profile().numeric_json_booleans;
-  const bool escapes_returns = make_reader == rdf::make_xml_reader && profile().raw_returns_in_xml;
+  const bool mends_xml = make_reader == rdf::make_xml_reader && profile().misescapes_xml;
 
   End end;
   const auto take_rows = [&] {
     rdf::Batch batch = reader->take();
     batch.variables = select.variables;
     if (respells_booleans) spell_booleans(batch);
+    if (mends_xml && has_xml_literal(batch)) throw rdf::MalformedResults("it escapes XML literals twice");
     end.rows += batch.rows;
     return batch;
   };
@@ -230,7 +242,7 @@ Task<Endpoint::End> Endpoint::read_rows(Opened& opened, const Select& select, co
     std::string bytes = co_await opened.reply->read(caller.context);
     if (bytes.empty()) break;
     caller.traffic->bytes += bytes.size();
-    if (escapes_returns && bytes.find('\r') != std::string::npos) {
+    if (mends_xml && bytes.find('\r') != std::string::npos) {
       boost::replace_all(bytes, "\r", "&#13;");
     }
     for (size_t at = 0; at < bytes.size(); at += kParsedBytes) {

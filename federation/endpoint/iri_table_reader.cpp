@@ -79,6 +79,7 @@ std::array<Select, 2> split_off_iri_rows(const Select& select) {
     is_other.push_back(make_call(Function::IsLiteral, {make_expr(variable)}));
   }
   std::array halves = {select, select};
+  halves[0].counted_rows = halves[1].counted_rows = 0;
   halves[0].pattern = make_pattern(Filter{select.pattern, conjunction(std::move(is_iri))});
   halves[0].only_iris = true;
   halves[1].pattern = make_pattern(Filter{select.pattern, make_call(Function::Or, std::move(is_other))});

@@ -1,7 +1,10 @@
 // The part of WholeAnswer that reads past a row cap.
 #include <fmt/core.h>
 
+#include <limits>
+
 #include "federation/endpoint/whole_answer.h"
+#include "federation/sinks.h"
 #include "rdf/row_set.h"
 #include "sparql/repeatable.h"
 
@@ -10,44 +13,86 @@ namespace weft::federation {
 using async::Task;
 using namespace sparql;
 
-SourceError WholeAnswer::cannot_page(uint64_t page_rows, std::string_view reason) const {
+namespace {
+
+class BlankNodeInPage : public std::exception {};
+
+}  // namespace
+
+SourceError WholeAnswer::cannot_page(std::string_view reason) const {
   return endpoint_.source().failure(
       fmt::format("cuts its replies at {} rows, and the rest cannot be fetched in pages, because {}; narrow the query, "
                   "or raise the endpoint's row cap",
-                  page_rows, reason));
+                  page_rows_, reason));
 }
 
 Task<> WholeAnswer::fetch_pages(uint64_t page_rows) {
-  if (page_rows < 2) throw cannot_page(page_rows, "pages must overlap");
-  if (!select_.pattern->deterministic) throw cannot_page(page_rows, "the query has a random part");
-  const uint64_t total = co_await total_rows();
-  if (!restart()) throw cannot_page(page_rows, "the rows already passed on could not be recognised");
-  if (co_await try_unordered_pages(page_rows, total)) co_return;
-  if (!is_repeatable(select_.pattern) || select_.limit || !restart()) {
-    throw cannot_page(page_rows, "the rows may differ from page to page");
+  page_rows_ = page_rows;
+  if (must_fit_one_reply_) throw cannot_page("a blank node means nothing from one page to the next");
+  if (page_rows_ < 2) throw cannot_page("pages must overlap");
+  if (!select_.pattern->deterministic) throw cannot_page("the query has a random part");
+  try {
+    co_await fetch_all_pages();
+    co_return;
+  } catch (const BlankNodeInPage&) {
+    if (!may_set_blank_rows_apart_ || !is_repeatable(select_.as_pattern()) || !restart())
+      throw cannot_page("a blank node means nothing from one page to the next");
   }
-  co_await fetch_ordered_pages(page_rows, total);
+  co_await fetch_blank_rows_apart();
+}
+
+Task<> WholeAnswer::fetch_blank_rows_apart() {
+  std::vector<ExprPtr> is_blank;
+  std::vector<ExprPtr> is_ground;
+  for (const Variable& variable : select_.variables) {
+    const auto test = [&](Function function) { return make_call(function, {make_expr(variable)}); };
+    const ExprPtr is_unbound = make_call(Function::Not, {test(Function::Bound)});
+    is_blank.push_back(test(Function::IsBlank));
+    is_ground.push_back(make_call(Function::Or, {test(Function::IsIri), test(Function::IsLiteral), is_unbound}));
+  }
+  const PatternPtr all = select_.as_pattern();
+  const ExprPtr any_blank = is_blank.size() == 1 ? is_blank[0] : make_call(Function::Or, is_blank);
+  FunctionSink here([this](rdf::Batch batch) { return deliver(std::move(batch)); });
+  const std::array conditions = {any_blank, conjunction(is_ground)};
+  for (const ExprPtr& condition : conditions) {
+    Select part{make_pattern(Filter{all, condition}), select_.variables};
+    part.counted_rows = std::numeric_limits<double>::infinity();
+    WholeAnswer answer(endpoint_, std::move(part), here, caller_);
+    answer.must_fit_one_reply_ = condition == any_blank;
+    answer.may_set_blank_rows_apart_ = false;
+    co_await answer.fetch();
+  }
+}
+
+Task<> WholeAnswer::fetch_all_pages() {
+  const uint64_t total = co_await total_rows();
+  if (!restart()) throw cannot_page("the rows already passed on could not be recognised");
+  if (co_await try_unordered_pages(total)) co_return;
+  if (!is_repeatable(select_.pattern) || select_.limit || !restart()) {
+    throw cannot_page("the rows may differ from page to page");
+  }
+  co_await fetch_ordered_pages(total);
 }
 
 Task<rdf::Batch> WholeAnswer::fetch_page(const PatternPtr& pattern, uint64_t offset, uint64_t rows, Caller caller) {
   Select page{.pattern = pattern, .variables = select_.variables, .limit = rows, .offset = offset};
   rdf::Batch batch = co_await collect(endpoint_, std::move(page), caller);
-  if (rdf::has_blank_node(batch)) throw cannot_page(rows, "a blank node means nothing from one page to the next");
-  if (batch.rows != rows) throw cannot_page(rows, "its data changed meanwhile");
+  if (rdf::has_blank_node(batch)) throw BlankNodeInPage();
+  if (batch.rows != rows) throw cannot_page("its data changed meanwhile");
   co_return batch;
 }
 
 // Sorting for every page is dear, and most engines return the same query's rows in the same order anyway. If the pages
 // hold as many different rows as were counted, they are proven to be all.
-Task<bool> WholeAnswer::try_unordered_pages(uint64_t page_rows, uint64_t total) {
+Task<bool> WholeAnswer::try_unordered_pages(uint64_t total) {
   const PatternPtr pattern = select_.as_pattern();
   rdf::RowSet seen(select_.variables);
   const size_t at_once = std::max<size_t>(endpoint_.parallel_requests(), 1);
-  for (uint64_t offset = 0; offset < total; offset += at_once * page_rows) {
-    std::vector<rdf::Batch> pages(std::min<uint64_t>(at_once, (total - offset + page_rows - 1) / page_rows));
+  for (uint64_t offset = 0; offset < total; offset += at_once * page_rows_) {
+    std::vector<rdf::Batch> pages(std::min<uint64_t>(at_once, (total - offset + page_rows_ - 1) / page_rows_));
     co_await async::for_each(caller_.context, pages.size(), at_once, [&](size_t i, async::Context lane) -> Task<> {
-      const uint64_t first = offset + i * page_rows;
-      pages[i] = co_await fetch_page(pattern, first, std::min(page_rows, total - first), caller_.in(lane));
+      const uint64_t first = offset + i * page_rows_;
+      pages[i] = co_await fetch_page(pattern, first, std::min(page_rows_, total - first), caller_.in(lane));
     });
     for (rdf::Batch& page : pages) {
       if (seen.insert_new(page).size() != page.rows) co_return false;
@@ -58,7 +103,7 @@ Task<bool> WholeAnswer::try_unordered_pages(uint64_t page_rows, uint64_t total) 
 }
 
 // Each page begins with the last row of the one before, which shows that the order held still.
-Task<> WholeAnswer::fetch_ordered_pages(uint64_t page_rows, uint64_t total) {
+Task<> WholeAnswer::fetch_ordered_pages(uint64_t total) {
   std::vector<OrderKey> keys;
   for (const Variable& variable : select_.variables) keys.push_back({make_expr(variable)});
   // The order stands in a sub-select, because Virtuoso refuses ORDER BY with an OFFSET past 10,000.
@@ -70,9 +115,9 @@ Task<> WholeAnswer::fetch_ordered_pages(uint64_t page_rows, uint64_t total) {
   for (uint64_t done = 0; done < total;) {
     const uint64_t overlap = last_row.rows;
     const rdf::Batch page =
-        co_await fetch_page(pattern, done - overlap, std::min(page_rows, total - done + overlap), caller_);
+        co_await fetch_page(pattern, done - overlap, std::min(page_rows_, total - done + overlap), caller_);
     if (overlap > 0 && page.slice(0, 1).columns != last_row.columns) {
-      throw cannot_page(page_rows, "it does not keep the rows in one order");
+      throw cannot_page("it does not keep the rows in one order");
     }
     last_row = page.slice(page.rows - 1, 1);
     done += page.rows - overlap;

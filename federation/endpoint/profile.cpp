@@ -16,14 +16,13 @@ constexpr std::array kProfiles = {
             .prefers_xml = true,
             .has_quoted_tsv = true,
             .prefers_predicate_lists = true,
-            .announces_row_cap = true,
             .standard_expressions = false,
             .matches_terms = false,
             .repeats_triples = true,
             .invents_empty_rows = true,
             .cuts_doubles = true,
             .numeric_json_booleans = true,
-            .raw_returns_in_xml = true},
+            .misescapes_xml = true},
     Profile{.name = "blazegraph", .server = "wdqs", .block_keys = 251, .orders_by_code_point = false},
     Profile{.name = "fuseki", .server = "apache jena fuseki", .block_keys = 997},
     Profile{.name = "graphdb", .server = "graphdb"},
@@ -51,13 +50,6 @@ const Profile* profile_of_server(std::string_view server_header) {
   return find_profile([&](const Profile& profile) {
     return !profile.server.empty() && boost::istarts_with(server_header, profile.server);
   });
-}
-
-bool is_engine_service(std::string_view address) {
-  constexpr std::array<std::string_view, 5> kPrefixes = {
-      "http://wikiba.se/ontology#", "http://www.bigdata.com/", "https://qlever.cs.uni-freiburg.de/pathSearch/",
-      "https://qlever.cs.uni-freiburg.de/spatialSearch/", "http://www.ontotext.com/"};
-  return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return address.starts_with(prefix); });
 }
 
 }  // namespace weft::federation

@@ -18,8 +18,6 @@ struct Profile {
   bool has_quoted_tsv = false;
   /// It looks up a list of subjects with a list of predicates faster than a UNION with a branch for each predicate.
   bool prefers_predicate_lists = false;
-  /// A reply that its row cap cut says so in a header.
-  bool announces_row_cap = false;
 
   /// Expressions, aggregates and ordering give SPARQL's results, and an error in them fails only its row.
   bool standard_expressions = true;
@@ -35,8 +33,8 @@ struct Profile {
   bool cuts_doubles = false;
   /// JSON spells booleans 1 and 0.
   bool numeric_json_booleans = false;
-  /// XML holds carriage returns unescaped, which a parser would turn into line feeds.
-  bool raw_returns_in_xml = false;
+  /// Its XML holds carriage returns unescaped, which a parser would turn into line feeds, and escapes XML literals twice.
+  bool misescapes_xml = false;
 };
 
 std::span<const Profile> profiles();
@@ -45,8 +43,5 @@ const Profile& virtuoso_profile();
 /// Each is null if there is no such profile.
 const Profile* profile_named(std::string_view name);
 const Profile* profile_of_server(std::string_view server_header);
-
-/// Whether a SERVICE address names a feature of some engine, such as Wikidata's labels, and not an endpoint.
-bool is_engine_service(std::string_view address);
 
 }  // namespace weft::federation

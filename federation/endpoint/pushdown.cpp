@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "federation/endpoint/select.h"
+#include "rdf/results/readable.h"
 #include "sparql/evaluator.h"
 #include "sparql/printer.h"
 #include "sparql/traversal.h"
@@ -29,6 +30,11 @@ bool is_plain_text(const ExprPtr& expr, std::string_view also_allowed) {
          });
 }
 
+bool has_value(const ExprPtr& constant_expression) {
+  rdf::Batch one_row{.rows = 1};
+  return Evaluator(constant_expression, {}).values(one_row)[0].is_bound();
+}
+
 /// Engines differ in the dialect of their regular expressions, but agree on words, classes, groups and repetition. For
 /// a pattern with an error, some fail the query.
 bool is_portable_regex(const Call& call) {
@@ -42,8 +48,7 @@ bool is_portable_regex(const Call& call) {
   if (on_no_text.size() == 3 &&
       !(is_plain_text(on_no_text[2], "") && on_no_text[2]->as<rdf::OwnedTerm>()->get().text() == "i"))
     return false;
-  rdf::Batch one_row{.rows = 1};
-  return Evaluator(make_call(Function::Regex, on_no_text), {}).values(one_row)[0].is_bound();
+  return has_value(make_call(Function::Regex, on_no_text));
 }
 
 /// Whether every standard engine computes the same value as weft. They differ in the digits of a quotient, in how
@@ -201,13 +206,15 @@ ExprPtr filter_for_engine(const Profile& profile, const ExprPtr& filter, bool ma
 bool can_send(const Profile& profile, rdf::Term term) {
   if (!is_printable(term)) return false;
   if (profile.matches_terms) return true;
-  // Such an engine parses what it is sent, and fails the query on a value that it cannot hold.
+  // Such an engine parses what it is sent, fails the query on a value that it cannot hold, and misses some doubles and
+  // times.
   switch (term.type()) {
     case TermType::Iri:
     case TermType::SmallInteger: return true;
     case TermType::String:
     case TermType::LangString: return term.text().find('\0') == std::string_view::npos;
     case TermType::Boolean: return term.text() == "true" || term.text() == "false";
+    case TermType::Decimal: return term.text().size() <= 15 && rdf::is_bare_literal(term);
     case TermType::OtherLiteral:
       if (term.datatype().ends_with("#int") || term.datatype().ends_with("#long"))
         return whole_number(term).has_value();

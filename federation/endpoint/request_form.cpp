@@ -84,9 +84,12 @@ RequestForm::RequestForm(const Request& request, const Profile& profile, bool un
   }
   filter_ = conjunction(std::move(filters));
   if (request.keys) choose_keys(*request.keys, resources);
-  if (profile.invents_empty_rows) certain_ = select_.pattern->certain & VariableSet(select_.variables);
+  if (profile.invents_empty_rows || request.pattern->as<Bgp>() != nullptr) certain_ = select_.pattern->certain & VariableSet(select_.variables);
   if (request.pattern->as<Bgp>() == nullptr) return;
   if (request.counts && !request.distinct) choose_counting(request, resources);
+  if (!keys_ && !counts_ && !filter_ && !select_.distinct && request.pattern->as<Bgp>()->triples.size() == 1) {
+    select_.counted_rows = request.expected_rows;
+  }
   is_large_ = !keys_ && !counts_ && !select_.limit && !select_.variables.empty() && request.expected_rows >= kLargeRows;
 }
 
@@ -188,8 +191,11 @@ async::Task<> RequestForm::Checker::push(rdf::Batch batch) {
   received_rows_ += batch.rows;
   for (const Variable& variable : form_.certain_) {
     const rdf::Column* column = batch.find(variable);
-    if (column != nullptr)
-      batch.keep_rows(rdf::rows_where(batch.rows, [&](uint32_t row) { return (*column)[row].is_bound(); }));
+    if (column == nullptr || std::ranges::all_of(*column, &rdf::Term::is_bound)) continue;
+    if (!form_.profile_.invents_empty_rows) {
+      throw source_.failure("sent rows that do not answer the request; check that its url is a SPARQL endpoint");
+    }
+    batch.keep_rows(rdf::rows_where(batch.rows, [&](uint32_t row) { return (*column)[row].is_bound(); }));
   }
   // A row that matched one of these keys only by value may come again in the block of its own key.
   if (block_) batch.keep_rows(block_->select_present(batch));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "federation/endpoint/engine_services.h"
 #include "sparql/printer.h"
 #include "sparql/traversal.h"
 
@@ -19,6 +20,13 @@ bool counts_distinct_rows(const Pattern& pattern) {
          });
 }
 
+bool selects(const Pattern& pattern, const std::vector<Variable>& variables) {
+  if (pattern.as<Slice>() != nullptr || pattern.as<Distinct>() != nullptr)
+    return selects(*children(pattern).front(), variables);
+  const auto* project = pattern.as<Project>();
+  return project != nullptr && !variables.empty() && VariableSet(project->variables) == VariableSet(variables);
+}
+
 /// Underscores with which no variable of the pattern begins.
 std::string unused_prefix(const PatternPtr& pattern) {
   size_t longest = 0;
@@ -32,6 +40,8 @@ std::string unused_prefix(const PatternPtr& pattern) {
 }  // namespace
 
 PatternPtr Select::as_pattern() const {
+  // A pattern that is this very SELECT already keeps its form, and with that the order of its rows.
+  if (!distinct && !limit && offset == 0 && selects(*pattern, variables)) return pattern;
   PatternPtr select = variables.empty() ? make_pattern(Project{tagged(pattern, "#one", 1), {"#one"}})
                                         : make_pattern(Project{pattern, variables});
   if (distinct) select = make_pattern(Distinct{select});
@@ -47,7 +57,7 @@ SelectText to_text(const Select& select) {
     return !is_hidden(variable) || (keep_blank_nodes && variable.starts_with("#b")) ? variable
                                                                                     : prefix + variable.substr(1);
   };
-  query.pattern = rename_variables(query.pattern, spell);
+  query.pattern = rename_variables(without_label_variables(query.pattern), spell);
   std::ranges::transform(query.variables, query.variables.begin(), spell);
   return {to_sparql(query), query.variables};
 }

@@ -15,6 +15,8 @@ struct Select {
   bool distinct = false;
   std::optional<uint64_t> limit;
   uint64_t offset = 0;
+  /// About this many rows have been counted, so a reply with fewer may be cut.
+  double counted_rows = 0;
   /// Every value in the answer is an IRI.
   bool only_iris = false;
 

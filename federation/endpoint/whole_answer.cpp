@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <random>
+#include <utility>
 
 #include "async/signal.h"
 #include "federation/sinks.h"
@@ -22,7 +23,7 @@ constexpr int kMostTimeouts = 3;
 /// Ends an attempt whose reply holds numbers that must be asked for again.
 class CutDoubles : public Fault {
  public:
-  CutDoubles() : Fault(Kind::Lasting, "sends doubles with six digits, too late in a reply to ask for them again") {}
+  CutDoubles() : Fault(Kind::Lasting, "sends doubles with six digits, too late in a reply to ask for them again; run the query again") {}
 };
 
 async::Clock::time_point after_back_off(int attempts) {
@@ -33,7 +34,8 @@ async::Clock::time_point after_back_off(int attempts) {
 
 /// The numbers that people choose as a row cap.
 bool is_round(uint64_t rows) {
-  return rows >= 10 && (rows % 50 == 0 || (rows < 100 && rows % 10 == 0) || (rows > 100 && std::has_single_bit(rows)));
+  if (rows < 100) return rows >= 10 && (rows % 10 == 0 || rows == 25);
+  return rows % 50 == 0 || std::has_single_bit(rows) || std::has_single_bit(rows + 1) || (rows + 1) % 1000 == 0 || rows % 1000 == 1;
 }
 
 }  // namespace
@@ -99,9 +101,13 @@ Task<WholeAnswer::Outcome> WholeAnswer::fetch_from_endpoint(Divisible divisible)
 Task<Endpoint::End> WholeAnswer::attempt_until_read(Divisible divisible) {
   for (int attempts = 1;;) {
     try {
+      held_ = {};
       const Select sent = ExactDoubles::with_repair_columns(select_, repaired_);
       Endpoint::End end = co_await endpoint_.attempt(sent, format_, *this, caller_);
-      if (!end.announced_cap) repair(end.tail);
+      if (end.announced_cap) co_return end;
+      repair(end.tail);
+      held_.append(std::move(end.tail));
+      end.tail = std::exchange(held_, {});
       co_return end;
     } catch (const CutDoubles&) {
       if (!restart()) throw;
@@ -147,6 +153,7 @@ void WholeAnswer::repair(rdf::Batch& batch) {
 
 Task<> WholeAnswer::push(rdf::Batch batch) {
   repair(batch);
+  if (endpoint_.profile().cuts_doubles && (held_.rows > 0 || rdf::has_blank_node(batch))) co_return held_.append(std::move(batch));
   co_await deliver(std::move(batch));
 }
 
@@ -161,8 +168,8 @@ Task<> WholeAnswer::deliver(rdf::Batch batch, Rest rest) {
 
 Task<std::optional<uint64_t>> WholeAnswer::unannounced_cap(uint64_t rows) {
   const std::optional<size_t>& stated = endpoint_.source().config().max_rows;
-  const bool below_any_cap = endpoint_.has_sent_more_than(rows) || endpoint_.profile().announces_row_cap;
-  const bool is_suspect = rows == stated || (is_round(rows) && !below_any_cap);
+  const bool looks_cut = is_round(rows) || (rows >= 10 && static_cast<double>(rows) < select_.counted_rows);
+  const bool is_suspect = (!endpoint_.has_sent_more_than(rows) && looks_cut) || rows == stated;
   if (!is_suspect || rows == select_.limit) co_return std::nullopt;
   if (co_await total_rows() <= rows) co_return std::nullopt;
   co_return rows;

@@ -36,10 +36,12 @@ class WholeAnswer final : private Sink {
   async::Task<uint64_t> total_rows();
 
   async::Task<> fetch_pages(uint64_t page_rows);
-  async::Task<bool> try_unordered_pages(uint64_t page_rows, uint64_t total);
-  async::Task<> fetch_ordered_pages(uint64_t page_rows, uint64_t total);
+  async::Task<> fetch_all_pages();
+  async::Task<bool> try_unordered_pages(uint64_t total);
+  async::Task<> fetch_ordered_pages(uint64_t total);
+  async::Task<> fetch_blank_rows_apart();
   async::Task<rdf::Batch> fetch_page(const sparql::PatternPtr& pattern, uint64_t offset, uint64_t rows, Caller caller);
-  SourceError cannot_page(uint64_t page_rows, std::string_view reason) const;
+  SourceError cannot_page(std::string_view reason) const;
 
   Endpoint& endpoint_;
   Select select_;
@@ -50,7 +52,13 @@ class WholeAnswer final : private Sink {
   Endpoint::Format format_;
   std::optional<ReplyCache::Entry> entry_;
   sparql::VariableSet repaired_;
+  /// The rows of this attempt from its first blank node on, where a later row may yet make it begin again.
+  rdf::Batch held_;
   std::optional<uint64_t> total_rows_;
+  uint64_t page_rows_ = 0;
+  /// Its rows are those with blank nodes, which must come in one reply.
+  bool must_fit_one_reply_ = false;
+  bool may_set_blank_rows_apart_ = true;
 };
 
 }  // namespace weft::federation

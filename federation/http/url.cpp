@@ -79,6 +79,10 @@ bool Url::is_local() const {
   return host.find('.') == std::string::npos || host.ends_with(".local") || host.ends_with(".internal");
 }
 
+std::string form_decoded(std::string_view text) {
+  return adopt(curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), nullptr));
+}
+
 std::string form_encoded(std::string_view text) {
   return adopt(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())));
 }

@@ -29,5 +29,6 @@ struct Url {
 
 /// For application/x-www-form-urlencoded.
 std::string form_encoded(std::string_view text);
+std::string form_decoded(std::string_view text);
 
 }  // namespace weft::federation

@@ -169,8 +169,6 @@ class QueryGenerator:
 
     def _service(self, place: Place) -> Pattern:
         member = self._rng.choice(self._members)
-        if member.kind == "virtuoso":  # It would get the body as written, and answer in its own way.
-            return self._pattern(place)
         quads = [quad for quad in member.quads if quad.graph == DEFAULT_GRAPH]
         return Service(member.name, self._pattern(replace(place, quads=quads, in_service=True)), self._chance(0.2))
 

@@ -132,7 +132,7 @@ def test_replies_are_kept_only_where_allowed_and_while_they_fit(shops: Shops, dr
 
 
 def test_an_identical_request_is_sent_once(shops: Shops) -> None:
-    query = "SELECT (COUNT(*) AS ?n) { { ?a :sameAs :product7 } UNION { ?b :sameAs :product7 } }"
+    query = "SELECT (COUNT(?x) AS ?n) { { ?a :sameAs :product7 BIND(?a AS ?x) } UNION { ?x :sameAs :product7 } }"
     assert requests_of(shops.catalog(), query, ["6"]) == 2 * len(SHOPS)
 
 

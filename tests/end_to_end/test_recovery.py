@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 
 from tests.end_to_end.commands import (assert_fails, catalog_of, endpoint_source, file_source, quads_of, rows_of,
-                                       run_query)
+                                       run_query, turtle_file)
 from tests.end_to_end.relay import Fault, Reply, relay_to
 from tests.support import oxigraph, weft
+from tests.support.servers import Virtuoso
 
 ITEMS = 3000
 PRICES = "".join(f":item{number} :price {number % 700} .\n" for number in range(ITEMS))
@@ -66,7 +67,8 @@ def test_the_answer_is_whole(prices: oxigraph.Store, fault: str, query: str) -> 
 
 def test_a_cap_that_is_not_round_can_be_stated(prices: oxigraph.Store) -> None:
     with relay_to(prices.url("json"), capped_at(777)) as relay:
-        assert rows_of(catalog_of(shop=endpoint_source(relay.url, max_rows=777)), SCAN) == ANSWERS[SCAN]
+        assert rows_of(catalog_of(shop=endpoint_source(relay.url, max_rows=777)),
+                       "SELECT ?price { SERVICE <urn:source:shop> { ?item :price ?price } }") == ANSWERS[SCAN]
 
 
 def test_blocks_shrink_until_the_endpoint_takes_them(prices: oxigraph.Store) -> None:
@@ -117,4 +119,46 @@ def test_the_label_service_is_asked_for_the_labels_that_the_query_selects() -> N
     query = ('SELECT ?cityLabel { SERVICE <urn:source:wikidata> { ?city a <urn:City> '
              'SERVICE wikibase:label { bd:serviceParam wikibase:language "en" } } }')
     plan = weft.run("explain", "-c", "catalog.toml", "-e", query).output
-    assert re.search(r"SELECT \?cityLabel .*SERVICE <http://wikiba.se/ontology#label> .*#label> \?cityLabel", plan)
+    assert re.search(r'SELECT \?cityLabel .*SERVICE <http://wikiba.se/ontology#label> { \S+ \S+ "en" . }', plan)
+
+
+def test_a_reply_shorter_than_the_probe_counted_is_checked(prices: oxigraph.Store) -> None:
+    with relay_to(prices.url("json"), capped_at(777)) as relay:
+        assert rows_of(catalog_of(shop=endpoint_source(relay.url)), SCAN) == ANSWERS[SCAN]
+
+
+def test_a_few_blank_nodes_are_fetched_apart_from_the_pages() -> None:
+    with (oxigraph.store(quads_of(PRICES + "_:b :price 1, 2 .")) as store,
+          relay_to(store.url("json"), capped_at(1000)) as relay):
+        rows = rows_of(catalog_of(shop=endpoint_source(relay.url)), "SELECT * { ?item :price ?price }")
+    assert len(set(rows)) == len(rows) == ITEMS + 2
+    assert len({row.split()[0] for row in rows if row.startswith("_:")}) == 1
+
+
+def test_a_double_after_many_blank_nodes_is_exact(virtuoso: Virtuoso) -> None:
+    virtuoso.load(turtle_file("late.ttl", '[] :m "i" . ' * 3000 + "[] :m 1234567.891e0 ."), "urn:late-double")
+    rows = rows_of(catalog_of(v=endpoint_source(virtuoso.endpoint("urn:late-double"))), "SELECT ?o { ?s :m ?o }")
+    assert rows == ['"1234567.891"^^xsd:double'] + ['"i"'] * 3000
+
+
+def test_rows_that_answer_another_query_are_refused(prices: oxigraph.Store) -> None:
+    canned = b'{"head": {"vars": ["z"]}, "results": {"bindings": [{"z": {"type": "literal", "value": "z"}}]}}'
+    with relay_to(prices.url("json"), lambda reply: replace(reply, body=canned)) as relay:
+        assert_fails(run_query(catalog_of(shop=endpoint_source(relay.url)), SCAN), 1, "shop")
+
+
+def test_an_error_shows_its_cause_but_no_cookie_or_key(prices: oxigraph.Store) -> None:
+    refusal = Reply(b'\n{\n "cause": "bad query",\n "seen": "sid=crumbs key=open/sesame"\n}', "application/json", 400)
+    with relay_to(prices.url("json"), lambda _: refusal) as relay:
+        source = endpoint_source(relay.url + "?key=open%2Fsesame", headers={"Cookie": "sid=crumbs; lang=en"})
+        outcome = run_query(catalog_of(shop=source), SCAN)
+    assert_fails(outcome, 1, "bad query")
+    assert "crumbs" not in outcome.error and "sesame" not in outcome.error
+    plan = weft.run("explain", "-e", "ASK { SERVICE SILENT <http://u:crumbs@127.0.0.1:1/?key=sesame> { ?s ?p ?o } }")
+    assert "127.0.0.1:1" in plan.output and "crumbs" not in plan.output and "sesame" not in plan.output
+
+
+def test_an_xml_literal_is_not_escaped_twice(virtuoso: Virtuoso) -> None:
+    virtuoso.load(turtle_file("xml.ttl", ':x :p "<b>a</b>"^^rdf:XMLLiteral .'), "urn:xml-literal")
+    rows = rows_of(catalog_of(v=endpoint_source(virtuoso.endpoint("urn:xml-literal"))), "SELECT ?o { :x :p ?o }")
+    assert rows == ['"<b>a</b>"^^rdf:XMLLiteral']
