@@ -30,6 +30,8 @@ bool is_plain_text(const ExprPtr& expr, std::string_view also_allowed) {
          });
 }
 
+std::string_view text_of(const ExprPtr& constant) { return constant->as<rdf::OwnedTerm>()->get().text(); }
+
 bool has_value(const ExprPtr& constant_expression) {
   rdf::Batch one_row{.rows = 1};
   return Evaluator(constant_expression, {}).values(one_row)[0].is_bound();
@@ -39,15 +41,13 @@ bool has_value(const ExprPtr& constant_expression) {
 /// a pattern with an error, some fail the query.
 bool is_portable_regex(const Call& call) {
   if (!is_plain_text(call.arguments[1], " ^_-:/#@,[]()|*+?")) return false;
-  const std::string_view pattern = call.arguments[1]->as<rdf::OwnedTerm>()->get().text();
+  const std::string_view pattern = text_of(call.arguments[1]);
   for (const std::string_view dialect : {"[^", "-[", "[[", "[]", "[:", "(?", "(*", "++", "*+", "?+"}) {
     if (pattern.find(dialect) != std::string_view::npos) return false;
   }
   std::vector<ExprPtr> on_no_text = call.arguments;
   on_no_text[0] = make_expr(rdf::OwnedTerm(rdf::Term::string("")));
-  if (on_no_text.size() == 3 &&
-      !(is_plain_text(on_no_text[2], "") && on_no_text[2]->as<rdf::OwnedTerm>()->get().text() == "i"))
-    return false;
+  if (on_no_text.size() == 3 && !(is_plain_text(on_no_text[2], "") && text_of(on_no_text[2]) == "i")) return false;
   return has_value(make_call(Function::Regex, on_no_text));
 }
 
@@ -173,7 +173,11 @@ ExprPtr cautious_filter(const ExprPtr& filter, bool may_test_resource) {
     case Function::StrStarts:
       if (!is_variable(arguments[0]) || !is_portable(filter)) break;
       if (call->function != Function::Regex && !is_plain_text(arguments[1], " _-:/#@,.")) break;
-      if (arguments[1]->as<rdf::OwnedTerm>()->get().text().empty()) break;
+      if (text_of(arguments[1]).empty()) break;
+      // Without the parentheses, Virtuoso searches for "a|b" as plain text.
+      if (text_of(arguments[1]).find('|') != std::string_view::npos) {
+        arguments[1] = make_expr(rdf::OwnedTerm(rdf::Term::string("(" + std::string(text_of(arguments[1])) + ")")));
+      }
       arguments[0] = make_call(Function::Str, {arguments[0]});
       return make_call(call->function, arguments);
     case Function::LangMatches:
