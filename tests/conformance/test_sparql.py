@@ -16,6 +16,7 @@ from tests.conformance.suites import MF, SUITES, Resource, each, listed_tests, n
 from tests.support import members, oxigraph, terms, weft
 from tests.support.answers import Answer, assert_same, computed_variables
 from tests.support.members import Member
+from tests.support.terms import Quad
 
 QT = "http://www.w3.org/2001/sw/DataAccess/tests/test-query#"
 MANIFESTS = ["sparql10/manifest.ttl", "sparql11/manifest-sparql11-query.ttl",
@@ -71,9 +72,7 @@ def test_over_files(test: Resource, driver: weft.Driver, tmp_path: Path) -> None
 @each("endpoints", evaluation_tests)
 def test_dealt_over_endpoints(test: Resource, driver: weft.Driver) -> None:
     action = test.one(MF + "action")
-    quads = [quad._replace(graph=f"<{graph}>") if graph else quad
-             for i, (file, graph) in enumerate(data_files(action))
-             for quad in terms.scope_blank_nodes(oxigraph.parse_file(file.path), f"data{i}")]
+    quads = quads_of(action)
     rng = random.Random(test.text.rpartition("#")[2])
     endpoints = [Member(f"part{i}", "sparql", hand, variant=i) for i, hand in enumerate(deal(quads, 3, rng))]
     endpoints += [Member(f"service{i}", "sparql", oxigraph.parse_file(file.path), variant=i, keys=keys)
@@ -89,6 +88,12 @@ def data_files(action: Resource) -> list[tuple[Resource, str]]:
     named = {file.text for file in action.all(QT + "graphData")}
     named |= {urljoin(query.text, iri) for iri in re.findall(r"FROM\s+(?:NAMED\s+)?<(.*?)>", query_text(query))}
     return [(file, "") for file in action.all(QT + "data")] + [(Resource(f"<{iri}>", {}), iri) for iri in sorted(named)]
+
+
+def quads_of(action: Resource) -> list[Quad]:
+    return [quad._replace(graph=f"<{graph}>") if graph else quad
+            for i, (file, graph) in enumerate(data_files(action))
+            for quad in terms.scope_blank_nodes(oxigraph.parse_file(file.path), f"data{i}")]
 
 
 def services(action: Resource) -> Iterator[tuple[Resource, dict[str, object]]]:
