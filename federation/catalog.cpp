@@ -68,6 +68,23 @@ std::map<std::string, std::string> text_map_of(const toml::node& node) {
   return texts;
 }
 
+/// Each value is the columns of one key, or a list of such lists.
+decltype(SourceConfig::keys) keys_of(const toml::node& node) {
+  decltype(SourceConfig::keys) keys;
+  for (const auto& [name, value] : table_of(node)) {
+    auto& of_table = keys[std::string(name.str())];
+    if (value.is_array() && value.as_array()->is_homogeneous(toml::node_type::array)) {
+      for (const toml::node& key : *value.as_array()) of_table.push_back(texts_of(key));
+    } else {
+      of_table.push_back(texts_of(value));
+    }
+    if (std::ranges::any_of(of_table, [](const auto& key) { return key.empty(); })) {
+      throw InputError("a key needs at least one column");
+    }
+  }
+  return keys;
+}
+
 std::chrono::milliseconds tolerated_age(const std::string& changes) {
   if (changes == "always") return {};
   return changes == "never" ? std::chrono::milliseconds::max() : parse_duration(changes);
@@ -100,6 +117,7 @@ constexpr std::array kSourceKeys = {
               }},
     SourceKey{"mapping", [](SourceConfig& s, Node n) { s.mapping = s.directory / text_of(n); }},
     SourceKey{"base", [](SourceConfig& s, Node n) { s.base = text_of(n); }},
+    SourceKey{"keys", [](SourceConfig& s, Node n) { s.keys = keys_of(n); }},
     SourceKey{"paths",
               [](SourceConfig& s, Node n) {
                 for (const std::string& path : texts_of(n)) s.paths.push_back(s.directory / path);

@@ -32,6 +32,8 @@ struct SourceConfig {
 
   std::filesystem::path mapping;
   std::string base;
+  /// For a table, a view or a triples map, the sets of columns that the user says are unique in it.
+  std::map<std::string, std::vector<std::vector<std::string>>> keys;
 
   std::vector<std::string> paths;  // May hold wildcards.
   /// The named graph that receives the files' default graph; empty for none.

@@ -16,7 +16,7 @@ std::span<const SourceKind> source_kinds() {
                    return make_endpoint_source(std::move(config), settings, network, [](const Url&) { return true; });
                  }},
       SourceKind{"sql",
-                 {"url", "user", "password", "mapping", "base", "parallel_requests"},
+                 {"url", "user", "password", "mapping", "base", "keys", "parallel_requests"},
                  [](SourceConfig config, const Settings&, Network&) { return make_sql_source(std::move(config)); }},
       SourceKind{"file",
                  {"paths", "base", "graph"},

@@ -1,8 +1,10 @@
 target_sources(weft_federation PRIVATE
+  block_spool.cpp
   connection_pool.cpp
   direct_mapping.cpp
   driver.cpp
   estimate.cpp
+  fetch.cpp
   filter_pushdown.cpp
   mapped_database.cpp
   mapping_graph.cpp
@@ -16,10 +18,25 @@ target_sources(weft_federation PRIVATE
   solutions.cpp
   spelling.cpp
   sql_source.cpp
+  sql_text.cpp
   sqlite_driver.cpp
   sqlite_schema.cpp
+  term_builder.cpp
   term_search.cpp
   term_template.cpp
+  translation/arithmetic.cpp
+  translation/expression_translator.cpp
+  translation/known_rows.cpp
+  translation/operand.cpp
+  translation/relation.cpp
+  translation/sql_term.cpp
+  translation/string_functions.cpp
+  translation/term_identity.cpp
+  translation/translate_joins.cpp
+  translation/translate_modifiers.cpp
+  translation/translate_triples.cpp
+  translation/translator.cpp
+  translation/whole_query.cpp
   unfolding.cpp
   unique_keys.cpp
 )

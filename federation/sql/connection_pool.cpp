@@ -1,5 +1,7 @@
 #include "federation/sql/connection_pool.h"
 
+#include "federation/sql/block_spool.h"
+
 namespace weft::federation::sql {
 namespace {
 
@@ -10,7 +12,8 @@ constexpr size_t kMaxIdleConnections = 8;
 
 struct ConnectionPool::Stream {
   std::unique_ptr<Connection> connection;  // Null before the first rows and after the last.
-  std::vector<RowBlock> blocks;            // Read, and not handed on yet.
+  RowBlock block;                          // Read, and not handed on yet.
+  BlockSpool later;                        // The rest of a result that may not pause.
   bool counted = false;                    // Among `open_streams_`.
   bool ended = false;
 };
@@ -30,12 +33,10 @@ async::Task<> ConnectionPool::stream(const Statement& statement, const BlockHand
   const async::Job read = [&] { read_ahead(stream, statement, caller); };
   std::exception_ptr error;
   try {
-    while (!stream.ended) {
+    while (!stream.ended || !stream.later.empty()) {
       co_await in_turn(read, caller);
-      for (const RowBlock& block : stream.blocks) {
-        caller.traffic->bytes += block.text.size();
-        if (block.rows > 0) co_await handle(block);
-      }
+      caller.traffic->bytes += stream.block.text.size();
+      if (stream.block.rows > 0) co_await handle(stream.block);
     }
   } catch (...) {
     error = std::current_exception();
@@ -50,24 +51,24 @@ async::Task<> ConnectionPool::stream(const Statement& statement, const BlockHand
 }
 
 void ConnectionPool::read_ahead(Stream& stream, const Statement& statement, const Caller& caller) {
-  const auto read_block = [&](Connection& connection) {
-    stream.ended = !connection.read(stream.blocks.emplace_back(), caller.settings->batch_rows);
+  const auto read_block = [&](Connection& connection, RowBlock& block) {
+    block.clear();
+    stream.ended = !connection.read(block, caller.settings->batch_rows);
   };
-  stream.blocks.clear();
+  if (stream.ended) return stream.later.read(stream.block);
   if (stream.connection) {
-    read_block(*stream.connection);
+    read_block(*stream.connection, stream.block);
   } else {
     const auto begin = [&](Connection& connection) {
-      stream.blocks.clear();
       connection.start(statement);
-      read_block(connection);
+      read_block(connection, stream.block);
     };
     stream.connection = connect_for(begin, caller);
     stream.counted = !stream.ended;
     const bool may_pause = stream.counted && ++open_streams_ <= kMaxPausedStreams;
-    while (!may_pause && !stream.ended) {
+    for (RowBlock next; !may_pause && !stream.ended; stream.later.write(next)) {
       caller.context.throw_if_stopped();
-      read_block(*stream.connection);
+      read_block(*stream.connection, next);
     }
   }
   if (stream.ended) give_back(std::move(stream.connection));

@@ -13,7 +13,7 @@ namespace weft::federation::sql {
 ///
 /// `parallel_requests` limits the statements that are being read, and one whose reader has paused does not count, so
 /// no statement ever waits for a reader. To bound the connections all the same, only so many may be left paused: a
-/// statement beyond those is read to its end in one go.
+/// statement beyond those is read to its end in one go, into a temporary file.
 class ConnectionPool {
  public:
   using BlockHandler = std::function<async::Task<>(const RowBlock&)>;

@@ -4,29 +4,79 @@
 
 namespace weft::federation::sql {
 
-/// All that the SQL of one database does otherwise than the next.
+/// All that the SQL of one database does otherwise than the next. The texts are patterns for `compose`, and an empty
+/// one means that the database has no exact way to say it.
 struct Dialect {
+  /// As Source::row_cost.
+  double row_cost = 20;
   /// "$1" rather than "?".
-  bool numbers_parameters;
+  bool numbers_parameters = false;
   /// Whether a list of values can be one parameter.
-  bool has_arrays;
-  bool names_ignore_case;
-  /// A function of a text and a part, which gives where the part first begins, counted from 1, or else 0.
-  std::string_view position_function;
-  /// The collation that compares code points.
-  std::string_view exact_collation;
+  bool has_arrays = false;
+  bool names_ignore_case = false;
+  /// The most values that a statement's keys may hold.
+  size_t max_key_values = 20'000;
+  /// How deep brackets and CASE may nest. With 0, nothing but joins of tables is sent.
+  size_t max_nesting = 0;
+  /// Whether it hashes for EXISTS, for a nested join and on expressions, where others search or loop.
+  bool hashes_all_joins = false;
+  /// Whether decimals are exact, and their sum never overflows.
+  bool has_decimals = false;
+  /// Whether that goes for any arithmetic.
+  bool has_unbounded_decimals = false;
+  bool sorts_null_last = false;
+  /// Whether it orders and groups long texts by their beginnings alone.
+  bool sorts_by_prefix = false;
+
+  std::string_view limit = "{}\nLIMIT {}";
+  /// Some columns, and the rows that they may equal, with "), (" between them.
+  std::string_view row_list;
+  std::string_view as_text;
+  /// A text that is compared and ordered by its code points.
+  std::string_view exact_text;
+  /// A PaddedText as a text, with its padding.
+  std::string_view padded_text;
+  std::string_view concatenation;
+  /// Where the second text first begins in the first, counted from 1, or else 0.
+  std::string_view position;
+  std::string_view length;
+  std::string_view substring;
+  /// A text and a pattern, in LIKE's syntax with the escape "!" or else in GLOB's.
+  std::string_view like, glob;
+  /// Integers: the year of a date as XSD counts it, and a named field of a date.
+  std::string_view year, date_field;
 };
 
-inline constexpr Dialect kPostgreSql = {.numbers_parameters = true,
-                                        .has_arrays = true,
-                                        .names_ignore_case = false,
-                                        .position_function = "strpos",
-                                        .exact_collation = "\"C\""};
+inline constexpr Dialect kPostgreSql = {
+    .numbers_parameters = true,
+    .has_arrays = true,
+    .max_nesting = 100,
+    .hashes_all_joins = true,
+    .has_decimals = true,
+    .has_unbounded_decimals = true,
+    .sorts_null_last = true,
+    .as_text = "CAST({} AS text)",
+    .exact_text = "{} COLLATE \"C\"",
+    .padded_text = "textin(bpcharout({}))",
+    .concatenation = "({} || {})",
+    .position = "strpos({}, {})",
+    .length = "length({})",
+    .substring = "substr({}, {}, {})",
+    .like = "{} LIKE {} ESCAPE '!'",
+    .year = "CAST(date_part('year', {0}) AS integer) + CAST({0} < '0001-01-01' AS integer)",
+    .date_field = "CAST(date_part('{}', {}) AS integer)"};
 
-inline constexpr Dialect kSqlite = {.numbers_parameters = false,
-                                    .has_arrays = false,
+inline constexpr Dialect kSqlite = {.row_cost = 10,
                                     .names_ignore_case = true,
-                                    .position_function = "instr",
-                                    .exact_collation = "BINARY"};
+                                    .max_nesting = 10,  // Its parser has a stack of 100 symbols.
+                                    // It uses no index for a bare VALUES.
+                                    .row_list = "{} IN (SELECT * FROM (VALUES ({})) k)",
+                                    .as_text = "CAST({} AS text)",
+                                    .exact_text = "{} COLLATE BINARY",
+                                    .concatenation = "({} || {})",
+                                    .position = "instr({}, {})",
+                                    .length = "length({})",
+                                    .substring = "substr({}, {}, {})",
+                                    .glob = "{} GLOB {}"};
 
 }  // namespace weft::federation::sql

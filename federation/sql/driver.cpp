@@ -17,7 +17,7 @@ DatabaseError Patience::timed_out() const {
 
 std::vector<std::vector<std::string>> Connection::ask(std::string text, const std::vector<std::string>& arguments) {
   Statement statement{.text = std::move(text)};
-  for (const std::string& argument : arguments) statement.parameters.emplace_back(RawValue(argument));
+  for (const std::string& argument : arguments) statement.parameters.push_back({RawValue(argument)});
   start(statement);
   std::vector<std::vector<std::string>> rows;
   for (bool more = true; more;) {

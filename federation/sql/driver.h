@@ -48,6 +48,11 @@ struct RowBlock {
   std::string text;
   std::vector<Cell> cells;
 
+  void clear() {
+    rows = 0;
+    text.clear();
+    cells.clear();
+  }
   /// Makes a cell of what was appended to `text` since the last one.
   void end_cell(std::optional<ValueType> type) { cells.push_back({text.size(), type}); }
   /// Whether it holds `wanted` rows, or fewer that are very long.

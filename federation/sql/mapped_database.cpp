@@ -36,6 +36,21 @@ rdf::OwnedTerm fixed_term(const TermTemplate& form) {
                                               : arena.lang_string(text, form.language));
 }
 
+/// Whether the rule's join conditions are just those of a foreign key that always finds its parent.
+bool follows_enforced_key(const Rule& rule) {
+  const auto is_followed = [&](const ForeignKey& key) {
+    // Only a table on the search path has a name without a schema.
+    const Table& parent = *rule.tables.back();
+    if (!key.enforced || key.columns.size() != rule.joins.size()) return false;
+    if (parent.sql != key.parent_table && parent.sql != quote(key.parent_table, '"')) return false;
+    return std::ranges::equal(key.columns, key.parent_columns, [&](const std::string& from, const std::string& to) {
+      return std::ranges::any_of(
+          rule.joins, [&](const ColumnPair& join) { return join.first->name == from && join.second->name == to; });
+    });
+  };
+  return std::ranges::any_of(rule.tables[0]->foreign_keys, is_followed);
+}
+
 class Binder {
  public:
   Binder(Connection& connection, const Dialect& dialect, const SourceConfig& config, MappedDatabase& database)
@@ -51,6 +66,7 @@ class Binder {
 
   void bind(const Mapping& mapping) {
     default_graph_ = &database_.templates.emplace_back(TermTemplate{.constant = rdf::OwnedTerm::iri(kDefaultGraph)});
+    declare_keys(mapping);
     for (const TriplesMap& map : mapping) {
       const Table& rows = table(map.table);
       const Rule start{.tables = {&rows}, .subject = {bind(map.subject, rows)}};
@@ -79,7 +95,48 @@ class Binder {
                               ColumnRef{1, column(parent_rows, condition.parent, condition.origin)});
     }
     rule.object = {bind(parent.subject, parent_rows), rule.tables.size() - 1};
+    if (follows_enforced_key(rule)) drop_parent(rule);
     return rule;
+  }
+
+  /// If the child's own columns give the parent's subject, the join is needless.
+  void drop_parent(Rule& rule) {
+    TermTemplate form = *rule.object.form;
+    for (const Column*& column : form.columns) {
+      const auto join =
+          std::ranges::find(rule.joins, column, [](const ColumnPair& pair) { return pair.second.column; });
+      if (join == rule.joins.end() || join->first->type != column->type || column->cast_to_text ||
+          equality_between(*join->first.column, *column) != Equality::Exact) {
+        return;
+      }
+      column = join->first.column;
+    }
+    const auto is_read_or_never_null = [&](const ColumnPair& join) {
+      return !join.first->nullable || std::ranges::count(form.columns, join.first.column) != 0;
+    };
+    if (!std::ranges::all_of(rule.joins, is_read_or_never_null)) return;
+    rule.object = {&database_.templates.emplace_back(std::move(form))};
+    rule.tables.pop_back();
+    rule.joins.clear();
+  }
+
+  void declare_keys(const Mapping& mapping) {
+    for (const auto& [name, keys] : config_.keys) {
+      const Origin origin = fmt::format("{}: the keys of '{}'", config_.declared_at, name);
+      const auto map = std::ranges::find_if(mapping, [&, &name = name](const TriplesMap& one) {
+        return !name.empty() &&
+               (one.table.map_name == name || table(one.table).name == name || as_written(one.table) == name);
+      });
+      if (map == mapping.end()) fail(origin, "the mapping has no table, view or triples map of that name");
+      Table& rows = table(map->table);
+      for (const std::vector<std::string>& columns : keys) {
+        Table::Key& key = rows.keys.emplace_back();
+        for (const std::string& written : columns) {
+          const bool is_exact = rows.column_named(written) < rows.columns.size();
+          key.push_back(column(rows, {written, is_exact}, origin) - rows.columns.data());
+        }
+      }
+    }
   }
 
   void add_rules(Rule rule, const PredicateObjectMap& property) {
@@ -97,8 +154,8 @@ class Binder {
   }
 
   /// One object for each table, however its name is spelled, so that self-joins are seen.
-  const Table& table(const LogicalTable& logical) {
-    const Table*& known = tables_[as_written(logical)];
+  Table& table(const LogicalTable& logical) {
+    Table*& known = tables_[as_written(logical)];
     if (known != nullptr) return *known;
     Table described = describe(logical);
     const auto same = std::ranges::find(database_.tables, described.sql, &Table::sql);
@@ -179,11 +236,16 @@ class Binder {
   const Dialect& dialect_;
   const SourceConfig& config_;
   MappedDatabase& database_;
-  std::map<std::string, const Table*> tables_;
+  std::map<std::string, Table*> tables_;
   const TermTemplate* default_graph_ = nullptr;
 };
 
 }  // namespace
+
+bool MappedDatabase::has_narrow_encoding() const {
+  return std::ranges::any_of(
+      tables, [](const Table& table) { return std::ranges::any_of(table.columns, &Column::narrow_encoding); });
+}
 
 std::shared_ptr<const MappedDatabase> map_database(Connection& connection, const Dialect& dialect,
                                                    const std::optional<Mapping>& mapping, const SourceConfig& config) {

@@ -22,6 +22,8 @@ struct MappedDatabase {
   std::deque<TermTemplate> templates;
   std::vector<Rule> rules;
   bool union_default_graph = false;
+
+  bool has_narrow_encoding() const;
 };
 
 /// Reads the schema, and so blocks. Without a mapping, it uses the Direct Mapping. Throws InputError for a table, a

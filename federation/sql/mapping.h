@@ -54,6 +54,7 @@ struct LogicalTable {
   Origin origin;
   std::vector<Identifier> name;  // With its schema, if any. Empty for a query.
   std::string query;
+  std::string map_name;  // Of its triples map, as "#Orders". Empty for a blank node.
 };
 
 struct TriplesMap {

@@ -21,11 +21,13 @@ using Cause = DatabaseError::Cause;
 using Clock = std::chrono::steady_clock;
 using Result = std::unique_ptr<PGresult, void (*)(PGresult*)>;
 
-/// Makes the session read-only, and the text of values the same whatever the server's settings.
+/// Makes the session read-only, and the text of values the same whatever the server's settings. The order in which
+/// weft writes its joins means nothing, so the server is to choose one for more tables than it usually does.
 constexpr const char* kSessionSettings =
     "SELECT set_config('default_transaction_read_only', 'on', false), set_config('DateStyle', 'ISO', false), "
     "set_config('TimeZone', 'UTC', false), set_config('extra_float_digits', '3', false), "
-    "set_config('bytea_output', 'hex', false), set_config('IntervalStyle', 'iso_8601', false)";
+    "set_config('bytea_output', 'hex', false), set_config('IntervalStyle', 'iso_8601', false), "
+    "set_config('join_collapse_limit', '12', false), set_config('from_collapse_limit', '12', false)";
 
 /// How long rows that have arrived wait for more.
 constexpr std::chrono::milliseconds kLinger{20};
@@ -127,9 +129,10 @@ class PostgreSqlConnection final : public Connection {
     std::vector<const char*> values;
     texts.reserve(statement.parameters.size());
     values.reserve(statement.parameters.size());
-    for (const Statement::Parameter& parameter : statement.parameters) {
+    for (const Parameter& parameter : statement.parameters) {
       values.push_back(
-          texts.emplace_back(std::visit([](const auto& value) { return parameter_text(value); }, parameter)).c_str());
+          texts.emplace_back(std::visit([](const auto& value) { return parameter_text(value); }, parameter.value))
+              .c_str());
     }
     require(PQsendQueryParams(session(), statement.text.c_str(), static_cast<int>(values.size()), nullptr,
                               values.data(), nullptr, nullptr, 0));
@@ -166,7 +169,8 @@ class PostgreSqlConnection final : public Connection {
     std::vector<Column> columns;
     while (const Result result = next_result()) {
       for (int i = 0; i < PQnfields(result.get()); ++i) {
-        columns.push_back(postgresql_column(PQfname(result.get(), i), PQftype(result.get(), i)));
+        columns.push_back(
+            postgresql_column(PQfname(result.get(), i), PQftype(result.get(), i), PQfmod(result.get(), i)));
       }
     }
     note_encoding(columns);

@@ -36,7 +36,8 @@ constexpr unsigned kTidOid = 27;
 // Objects that users make have oids from 16384, and collation 100 is the database's own.
 
 constexpr const char* kVersionQuery = R"(
-  SELECT count(*), sum(a.xmin::text::bigint + c.xmin::text::bigint)
+  SELECT count(*), sum(a.xmin::text::bigint + c.xmin::text::bigint),
+    (SELECT sum(xmin::text::bigint) FROM pg_constraint WHERE oid >= 16384 AND contype = 'f')
   FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid AND a.attrelid >= 16384 AND a.attnum > 0
   WHERE c.oid >= 16384 AND c.relpersistence <> 't')";
 
@@ -50,7 +51,8 @@ constexpr const char* kTableQuery = R"(
   SELECT oid, relname, oid::regclass, relkind, relhassubclass FROM pg_class WHERE oid = to_regclass($1))";
 
 constexpr const char* kColumnsQuery = R"(
-  SELECT a.attname, coalesce(nullif(t.typbasetype, 0), t.oid), a.attnotnull, a.attcollation NOT IN (0, 100)
+  SELECT a.attname, coalesce(nullif(t.typbasetype, 0), t.oid), a.attnotnull, nullif(nullif(a.attcollation, 0), 100)::regcollation,
+    greatest(a.atttypmod, t.typtypmod)
   FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
   WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum)";
 
@@ -65,9 +67,10 @@ constexpr const char* kKeysQuery = R"(
 constexpr const char* kForeignKeysQuery = R"(
   SELECT k.place, (SELECT attname FROM pg_attribute WHERE attrelid = f.conrelid AND attnum = k.child),
     (SELECT relname FROM pg_class WHERE oid = f.confrelid),
-    (SELECT attname FROM pg_attribute WHERE attrelid = f.confrelid AND attnum = k.parent)
+    (SELECT attname FROM pg_attribute WHERE attrelid = f.confrelid AND attnum = k.parent),
+    f.convalidated AND (SELECT NOT relrowsecurity AND (relkind = 'p' OR NOT relhassubclass) FROM pg_class WHERE oid = f.confrelid)
   FROM pg_constraint f CROSS JOIN unnest(f.conkey, f.confkey) WITH ORDINALITY k(child, parent, place)
-  WHERE f.conrelid = $1 AND f.contype = 'f' AND pg_table_is_visible(f.confrelid)
+  WHERE f.conrelid = $1 AND f.contype = 'f' AND f.conparentid = 0 AND pg_table_is_visible(f.confrelid)
   ORDER BY f.oid, k.place)";
 
 constexpr const char* kStatisticsQuery = R"(
@@ -75,8 +78,23 @@ constexpr const char* kStatisticsQuery = R"(
   WHERE tablename = $2 AND schemaname = (SELECT nspname FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid
                                          WHERE c.oid = $1))";
 
-void give_own_collation(Column& column) {
-  column.has_own_collation = true;
+void note_range(Column& column, int type_modifier) {
+  constexpr int kModifierHeader = 4;
+  constexpr int kScaleBits = 0x7FF;  // A negative scale reads as a large one, which does no harm.
+  const ValueType type = column.type;
+  const bool is_bounded = type == ValueType::Decimal && type_modifier >= kModifierHeader;
+  if (type == ValueType::Decimal)
+    column.scale = is_bounded ? (type_modifier - kModifierHeader) & kScaleBits : kAnyScale;
+  if (is_bounded || type == ValueType::Double) {
+    column.extremes = Extremes::NaN;
+  } else if (type == ValueType::Decimal || type == ValueType::Date || type == ValueType::DateTime ||
+             type == ValueType::ZonedDateTime) {
+    column.extremes = Extremes::Infinities;
+  }
+}
+
+void give_own_collation(Column& column, const std::string& name) {
+  column.collation = name.empty() ? "(none) " + column.name : name;
   column.equality = std::min(column.equality, Equality::Loose);
 }
 
@@ -95,9 +113,10 @@ void read_keys(Connection& connection, const std::string& oid, Table& table) {
   }
 }
 
-void read_foreign_keys(Connection& connection, const std::string& oid, Table& table) {
+void read_foreign_keys(Connection& connection, const std::string& oid, bool constraints_hold, Table& table) {
   for (const auto& row : connection.ask(kForeignKeysQuery, {oid})) {
-    if (row[0] == "1") table.foreign_keys.push_back({.parent_table = row[2]});
+    if (row[0] == "1")
+      table.foreign_keys.push_back({.parent_table = row[2], .enforced = row[4] == "t" && constraints_hold});
     table.foreign_keys.back().columns.push_back(row[1]);
     table.foreign_keys.back().parent_columns.push_back(row[3]);
   }
@@ -118,7 +137,7 @@ void add_row_address(Table& table, std::initializer_list<const char*> names) {
   Table::Key& key = table.keys.emplace_back();
   for (const char* name : names) {
     key.push_back(table.columns.size());
-    Column& column = table.columns.emplace_back(postgresql_column(name, kTidOid));
+    Column& column = table.columns.emplace_back(postgresql_column(name, kTidOid, -1));
     column.nullable = false;
     column.hidden = true;
   }
@@ -126,7 +145,7 @@ void add_row_address(Table& table, std::initializer_list<const char*> names) {
 
 }  // namespace
 
-Column postgresql_column(const std::string& name, unsigned type_oid) {
+Column postgresql_column(const std::string& name, unsigned type_oid, int type_modifier) {
   // After "alias.", even a keyword needs no quotes.
   const bool plain =
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789") == std::string::npos && name[0] > '9';
@@ -137,12 +156,13 @@ Column postgresql_column(const std::string& name, unsigned type_oid) {
   column.type = known->type;
   column.equality = known->equality;
   column.parameter_type = known->parameter_type;
+  note_range(column, type_modifier);
   return column;
 }
 
 std::string postgresql_schema_version(Connection& connection) {
   const auto row = connection.ask(kVersionQuery).at(0);
-  return row[0] + " " + row[1];
+  return row[0] + " " + row[1] + " " + row[2];
 }
 
 std::vector<std::string> postgresql_table_names(Connection& connection) {
@@ -163,13 +183,14 @@ std::optional<Table> describe_postgresql_table(Connection& connection, const std
   const bool has_children = found[0][4] == "t";
   Table table{.name = found[0][1], .sql = found[0][2]};
   for (const auto& row : connection.ask(kColumnsQuery, {oid})) {
-    Column& column = table.columns.emplace_back(postgresql_column(row[0], std::stoul(row[1])));
+    Column& column = table.columns.emplace_back(postgresql_column(row[0], std::stoul(row[1]), std::stoi(row[4])));
     column.nullable = row[2] == "f" || kind == "f";  // Nothing enforces a foreign table's constraints.
-    if (row[3] == "t") give_own_collation(column);
+    if (!row[3].empty()) give_own_collation(column, row[3]);
   }
   // The keys of a table do not reach into those that inherit from it, unless they are its partitions.
-  if (!has_children || kind == "p") read_keys(connection, oid, table);
-  read_foreign_keys(connection, oid, table);
+  const bool constraints_hold = !has_children || kind == "p";
+  if (constraints_hold) read_keys(connection, oid, table);
+  read_foreign_keys(connection, oid, constraints_hold, table);
   read_statistics(connection, oid, table);
   if (has_children || kind == "p") {
     add_row_address(table, {"tableoid", "ctid"});
@@ -189,7 +210,7 @@ Table describe_postgresql_query(Connection& connection, const std::string& query
   const auto collations =
       connection.ask(fmt::format("SELECT {} FROM (SELECT) one LEFT JOIN {} v ON false", tests, table.sql)).at(0);
   for (size_t i = 0; i < table.columns.size(); ++i) {
-    if (collations[i] != "\"default\"") give_own_collation(table.columns[i]);
+    if (collations[i] != "\"default\"") give_own_collation(table.columns[i], collations[i]);
   }
   table.rows = estimate_rows(connection, table);
   return table;

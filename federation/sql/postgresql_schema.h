@@ -11,6 +11,6 @@ std::optional<Table> describe_postgresql_table(Connection& connection, const std
 /// `columns` are the query's, from `postgresql_column`.
 Table describe_postgresql_query(Connection& connection, const std::string& query, std::vector<Column> columns);
 
-Column postgresql_column(const std::string& name, unsigned type_oid);
+Column postgresql_column(const std::string& name, unsigned type_oid, int type_modifier);
 
 }  // namespace weft::federation::sql

@@ -81,12 +81,15 @@ class TriplesMapReader {
   }
 
  private:
-  Origin origin(Node node) const {
-    const std::string_view iri = map_.term.text();
+  std::string name() const {
+    const std::string_view iri = map_.term.is_blank() ? "" : map_.term.text();
     const size_t hash = iri.rfind('#');
-    const std::string_view name = iri.substr(hash != std::string_view::npos ? hash : iri.rfind('/') + 1);
+    return std::string(iri.substr(hash != std::string_view::npos ? hash : iri.rfind('/') + 1));
+  }
+
+  Origin origin(Node node) const {
     if (map_.term.is_blank()) return fmt::format("{}: the triples map of line {}", graph_.locate(node), map_.line);
-    return fmt::format("{}: triples map <{}>", graph_.locate(node), name);
+    return fmt::format("{}: triples map <{}>", graph_.locate(node), name());
   }
 
   [[noreturn]] void fail(Node node, std::string_view cause) const {
@@ -124,8 +127,9 @@ class TriplesMapReader {
     const std::optional<Node> name = optional(node, "tableName");
     const std::optional<Node> query = optional(node, "sqlQuery");
     if (name.has_value() == query.has_value()) fail(node, "a logical table needs either rr:tableName or rr:sqlQuery");
-    if (query) return {.origin = origin(*query), .query = std::string(trim(text(*query), ";"))};
-    LogicalTable table{.origin = origin(*name)};
+    if (query)
+      return {.origin = origin(*query), .query = std::string(trim(text(*query), ";")), .map_name = this->name()};
+    LogicalTable table{.origin = origin(*name), .map_name = this->name()};
     for (std::string_view rest = trim(text(*name));; rest.remove_prefix(1)) {
       table.name.push_back(take_identifier(rest, "."));
       if (table.name.back().text.empty() || !(rest.empty() || rest.starts_with('.'))) {

@@ -2,6 +2,7 @@
 
 #include "federation/sql/filter_pushdown.h"
 #include "federation/sql/term_search.h"
+#include "federation/sql/unfolding.h"
 #include "federation/sql/unique_keys.h"
 
 namespace weft::federation::sql {
@@ -112,16 +113,6 @@ class BranchPlanner {
   std::vector<ColumnRef> compared_;  // A NULL in these fails a condition already.
 };
 
-bool may_share_solutions(const Branch& a, const Branch& b) {
-  const auto constants_agree = [](const auto& x, const auto& y) {
-    return !x.second->is_constant() || !y.second->is_constant() || x.second->constant == y.second->constant;
-  };
-  const auto may_agree = [](const auto& x, const auto& y) { return may_be_equal(*x.second.form, *y.second.form); };
-  // The first test is the quick one, and settles most pairs.
-  return std::ranges::equal(a.bindings, b.bindings, constants_agree) &&
-         std::ranges::equal(a.bindings, b.bindings, may_agree);
-}
-
 bool read_same_rows(const Scan& a, const Scan& b) {
   return a.select.tables == b.select.tables && !a.select.distinct && !b.select.distinct &&
          a.select.conditions == b.select.conditions && a.key_terms == b.key_terms;
@@ -175,24 +166,6 @@ std::vector<Scan> plan_scans(const std::vector<Branch>& branches, const Request&
   }
   for (Scan& scan : scans) complete(scan);
   return scans;
-}
-
-std::vector<KeyBlock> cut_keys(const Scan& scan, const rdf::Batch& keys) {
-  std::vector<KeyBlock> blocks;
-  std::vector<rdf::Term> key(keys.columns.size());
-  for (uint32_t row = 0; row < keys.rows;) {
-    TermSearch search(scan.key_terms);
-    rdf::Selection added;
-    for (; row < keys.rows && search.condition().values.size() < TermSearch::kMaxValues; ++row) {
-      for (size_t i = 0; i < key.size(); ++i) key[i] = keys.columns[i][row];
-      const TermSearch::Outcome outcome = search.add(key);
-      if (outcome == TermSearch::Outcome::Impossible) continue;
-      if (outcome == TermSearch::Outcome::Unsearchable || search.condition().columns.empty()) return {KeyBlock()};
-      added.push_back(row);
-    }
-    if (!added.empty()) blocks.push_back({search.condition(), search.is_exact() ? std::nullopt : std::optional(added)});
-  }
-  return blocks;
 }
 
 }  // namespace weft::federation::sql

@@ -27,14 +27,4 @@ struct Scan {
 /// Branches that read the same rows share a scan.
 std::vector<Scan> plan_scans(const std::vector<Branch>& branches, const Request& request);
 
-/// A statement of a scan, for some of the request's keys.
-struct KeyBlock {
-  std::optional<OneOf> condition;
-  /// The rows of the keys that it is for, if the condition lets others pass, which other blocks may be for.
-  std::optional<rdf::Selection> to_check;
-};
-
-/// None if no key can match.
-std::vector<KeyBlock> cut_keys(const Scan& scan, const rdf::Batch& keys);
-
 }  // namespace weft::federation::sql

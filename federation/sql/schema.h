@@ -33,6 +33,13 @@ enum class Equality : uint8_t {
   Exact,
 };
 
+/// What a column may hold beside ordinary values. Except in a double, these make ill-typed literals.
+enum class Extremes : uint8_t { None, NaN, Infinities };
+
+inline constexpr int kAnyScale = 100'000;
+/// The collation of a text that has been made to compare by code points.
+inline constexpr const char* kExactCollation = "(exact)";
+
 struct Column {
   std::string name;
   std::string sql;  // The name, quoted if it has to be.
@@ -47,8 +54,15 @@ struct Column {
   bool nullable = true;
   /// Its type has no natural datatype, so it is read and compared as text.
   bool cast_to_text = false;
-  /// The database refuses to compare two columns of different collations, unless told which to use.
-  bool has_own_collation = false;
+  /// Empty for one that yields to any other. The database refuses to compare two columns that each have their own.
+  std::string collation;
+  /// Whether the database orders and groups its values by their beginnings alone.
+  bool sorts_by_prefix = false;
+  Extremes extremes = Extremes::None;
+  /// The most places that a decimal has.
+  int scale = 0;
+  /// Whether an index begins with it. Known only where the dialect does not hash all joins.
+  bool indexed = false;
   /// The database's encoding may lack a character of a parameter, and would fail on it.
   bool narrow_encoding = false;
   /// Tells rows apart, but is not among those that the table declares.
@@ -61,6 +75,8 @@ struct ForeignKey {
   std::vector<std::string> columns;
   std::string parent_table;
   std::vector<std::string> parent_columns;  // Empty for the parent's primary key.
+  /// Whether each row without a NULL in it is sure to have a parent that can be read.
+  bool enforced = false;
 };
 
 /// A table, a view or the query of an R2RML view.
@@ -92,6 +108,10 @@ struct ColumnRef {
 };
 
 using ColumnPair = std::pair<ColumnRef, ColumnRef>;
+
+inline bool collations_conflict(const Column& a, const Column& b) {
+  return !a.collation.empty() && !b.collation.empty() && a.collation != b.collation;
+}
 
 /// What `a = b` says of the spellings of the two values.
 inline Equality equality_between(const Column& a, const Column& b) {

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "federation/sql/dialect.h"
-#include "federation/sql/raw_value.h"
+#include "federation/sql/sql_text.h"
 
-/// The SQL that is sent, as a tree, and its text in each dialect.
+/// A join of tables with simple conditions, which is how a Bgp is read.
 namespace weft::federation::sql {
 
 struct IsNotNull {
@@ -45,22 +44,7 @@ struct Select {
   std::optional<uint64_t> limit;
 };
 
-struct Statement {
-  /// One value, or an array of them.
-  using Parameter = std::variant<RawValue, std::vector<RawValue>>;
-
-  std::string text;
-  std::vector<Parameter> parameters;
-  /// The result's columns. If there are none, all that it has are read as text.
-  std::vector<const Column*> columns;
-};
-
-/// Every value becomes a parameter.
+Sql to_sql(const Select& select, const Dialect& dialect);
 Statement make_statement(const Select& select, const Dialect& dialect);
-/// For people: the values stand in the text.
-std::string display(const Select& select, const Dialect& dialect);
-
-/// Encloses `text` in `mark`, and doubles any that it holds.
-std::string quote(std::string_view text, char mark);
 
 }  // namespace weft::federation::sql

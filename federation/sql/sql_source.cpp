@@ -2,12 +2,11 @@
 
 #include "federation/sql/connection_pool.h"
 #include "federation/sql/estimate.h"
+#include "federation/sql/fetch.h"
 #include "federation/sql/r2rml_reader.h"
-#include "federation/sql/solutions.h"
 #include "federation/sql/term_search.h"
 #include "federation/sql/unfolding.h"
 #include "rdf/iri.h"
-#include "rdf/row_set.h"
 
 namespace weft::federation {
 namespace sql {
@@ -15,67 +14,21 @@ namespace {
 
 using Snapshot = std::shared_ptr<const MappedDatabase>;
 
+constexpr const char* kSchemaChanged = "changed its schema while the query ran; run it again";
+
 const std::vector<sparql::TriplePattern>& triples_of(const sparql::Pattern& pattern) {
   return std::get<sparql::Bgp>(pattern.op).triples;
 }
 
-/// One call of `fetch`.
-class Fetch {
- public:
-  Fetch(ConnectionPool& pool, const Request& request, Sink& sink, Caller caller)
-      : pool_(pool),
-        request_(request),
-        sink_(sink),
-        caller_(std::move(caller)),
-        pushed_(request.pattern->possible.list()) {}
-
-  async::Task<> run(const std::vector<Scan>& scans) {
-    const async::IndexedTask each = [&](size_t index, async::Context lane) {
-      return run_scan(scans[index], std::move(lane));
-    };
-    co_await async::for_each(caller_.context, scans.size(), pool_.parallel_requests(*caller_.settings), each);
+std::string display(std::vector<Scan> scans, const Dialect& dialect) {
+  std::string text;
+  for (Scan& scan : scans) {
+    const TermSearch keys(scan.key_terms);
+    if (!keys.condition().columns.empty()) scan.select.conditions.emplace_back(keys.condition());
+    text += (text.empty() ? "" : ";\n") + to_sql(scan.select, dialect).display();
   }
-
- private:
-  async::Task<> run_scan(const Scan& scan, async::Context context) {
-    std::vector<KeyBlock> blocks = request_.keys ? cut_keys(scan, *request_.keys) : std::vector<KeyBlock>(1);
-    const async::IndexedTask each = [&](size_t index, async::Context lane) {
-      return run_statement(scan, std::move(blocks[index]), std::move(lane));
-    };
-    co_await async::for_each(context, blocks.size(), pool_.parallel_requests(*caller_.settings), each);
-  }
-
-  async::Task<> run_statement(const Scan& scan, KeyBlock block, async::Context context) {
-    Select select = scan.select;
-    if (block.condition) select.conditions.emplace_back(std::move(*block.condition));
-    const Statement statement = make_statement(select, pool_.dialect());
-    std::optional<rdf::RowSet> keys;
-    if (block.to_check) keys.emplace(request_.keys->variables).insert(request_.keys->take(*block.to_check));
-    const ConnectionPool::BlockHandler handle = [&](const RowBlock& rows) { return push(rows, scan, keys); };
-    const Caller caller{context, caller_.settings, caller_.traffic};
-    co_await pool_.stream(statement, handle, caller);
-  }
-
-  async::Task<> push(const RowBlock& rows, const Scan& scan, const std::optional<rdf::RowSet>& keys) {
-    for (const Output& output : scan.outputs) {
-      rdf::Batch batch = make_solutions(rows, scan.select, output);
-      if (keys) batch.keep_rows(keys->select_present(batch));
-      if (output.may_repeat) {
-        const std::scoped_lock lock(mutex_);
-        batch.keep_rows(pushed_.insert_new(batch));
-      }
-      batch.keep_columns(request_.variables);
-      if (batch.rows > 0) co_await sink_.push(std::move(batch));
-    }
-  }
-
-  ConnectionPool& pool_;
-  const Request& request_;
-  Sink& sink_;
-  Caller caller_;
-  std::mutex mutex_;
-  rdf::RowSet pushed_;  // Of the outputs that may repeat.
-};
+  return text;
+}
 
 class SqlSource final : public Source {
  public:
@@ -98,9 +51,12 @@ class SqlSource final : public Source {
   }
 
   bool evaluates(const sparql::PatternPtr& pattern) const override {
-    if (pattern->as<sparql::Bgp>() == nullptr || triples_of(*pattern).empty()) return false;
-    if (triples_of(*pattern).size() == 1) return true;
     const Snapshot database = last_seen();
+    if (pattern->as<sparql::Bgp>() == nullptr) {
+      const Request request{pattern, pattern->possible.list()};
+      return database && WholeQuery::translate(*database, pool_.dialect(), request, pattern->possible);
+    }
+    if (triples_of(*pattern).size() <= 1) return !triples_of(*pattern).empty();
     const auto branches = database ? unfold(*database, triples_of(*pattern)) : std::nullopt;
     return branches && std::ranges::all_of(*branches, joins_in_database);
   }
@@ -108,22 +64,26 @@ class SqlSource final : public Source {
   async::Task<> fetch(const Request& request, Sink& sink, Caller caller) override {
     if (!last_seen()) co_await refresh(caller);
     const Snapshot database = last_seen();
-    const std::vector<Scan> scans = plan(*database, request);
     Fetch fetch(pool_, request, sink, caller);
-    co_await naming_the_source(fetch.run(scans));
+    if (request.pattern->as<sparql::Bgp>() != nullptr) {
+      const std::vector<Scan> scans = plan(*database, request);
+      co_await naming_the_source(fetch.run(scans));
+    } else {
+      const std::unique_ptr<WholeQuery> query = translate(*database, request);
+      co_await naming_the_source(fetch.run(*query));
+    }
   }
 
   std::string describe(const Request& request) const override {
     const Snapshot database = last_seen();
     if (!database) return "-- the schema has not been read";
-    std::string text;
-    for (Scan& scan : plan(*database, request)) {
-      const TermSearch keys(scan.key_terms);
-      if (!keys.condition().columns.empty()) scan.select.conditions.emplace_back(keys.condition());
-      text += (text.empty() ? "" : ";\n") + display(scan.select, pool_.dialect());
-    }
+    const std::string text = request.pattern->as<sparql::Bgp>() != nullptr
+                                 ? display(plan(*database, request), pool_.dialect())
+                                 : translate(*database, request)->display();
     return text.empty() ? "-- the mapping gives no match" : text;
   }
+
+  double row_cost() const override { return pool_.dialect().row_cost; }
 
  private:
   /// However seldom the data changes. It also keeps "never" from overflowing the clock.
@@ -159,8 +119,16 @@ class SqlSource final : public Source {
 
   std::vector<Scan> plan(const MappedDatabase& database, const Request& request) const {
     const auto branches = unfold(database, triples_of(*request.pattern));
-    if (!branches) throw failure("changed its schema while the query ran; run it again");
+    if (!branches) throw failure(kSchemaChanged);
     return plan_scans(*branches, request);
+  }
+
+  std::unique_ptr<WholeQuery> translate(const MappedDatabase& database, const Request& request) const {
+    // `evaluates` has tried all the variables. Fewer make a shorter statement, but now and then none.
+    for (const sparql::VariableSet& variables : {sparql::VariableSet(request.variables), request.pattern->possible}) {
+      if (auto query = WholeQuery::translate(database, pool_.dialect(), request, variables)) return query;
+    }
+    throw failure(kSchemaChanged);
   }
 
   std::optional<Mapping> mapping_;

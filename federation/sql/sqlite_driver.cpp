@@ -95,7 +95,7 @@ class SqliteConnection final : public Connection {
     statement_ = &statement;
     running_ = prepare(statement.text);
     int index = 0;
-    for (const Statement::Parameter& parameter : statement.parameters) bind(++index, std::get<RawValue>(parameter));
+    for (const Parameter& parameter : statement.parameters) bind(++index, std::get<RawValue>(parameter.value));
   }
 
   bool read(RowBlock& block, size_t rows) override {
@@ -140,7 +140,7 @@ class SqliteConnection final : public Connection {
     Table table{.name = found[0][0], .sql = sqlite_name(found[0][0])};
     table.columns = sqlite_columns(prepare("SELECT * FROM " + table.sql).get());
     complete_sqlite_table(*this, database_.get(), table);
-    return table;
+    return with_encoding(std::move(table));
   }
 
   Table describe_query(const std::string& query) override {
@@ -148,11 +148,18 @@ class SqliteConnection final : public Connection {
     prepare("SELECT * FROM " + as_subquery(query));
     Table view{.sql = as_subquery(query), .columns = sqlite_columns(prepare(query).get())};
     complete_sqlite_view(*this, view);
-    return view;
+    return with_encoding(std::move(view));
   }
 
  private:
   using Prepared = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
+  /// UTF-16 is not in the order of its code points.
+  Table with_encoding(Table table) {
+    const bool is_utf8 = ask("PRAGMA encoding").at(0).at(0) == "UTF-8";
+    for (Column& column : table.columns) column.narrow_encoding = !is_utf8;
+    return table;
+  }
 
   static int gives_up(void* connection) {
     auto& self = *static_cast<SqliteConnection*>(connection);

@@ -74,7 +74,17 @@ void read_keys(Connection& connection, Table& table) {
     Column& column = table.columns[table.primary_key[0]];
     column.strict = true;
     column.nullable = false;
+    column.indexed = true;
     table.keys.push_back(table.primary_key);
+  }
+}
+
+void read_indexes(Connection& connection, Table& table) {
+  for (const auto& row : connection.ask(
+           "SELECT c.name FROM pragma_index_list(?) i, pragma_index_info(i.name) c WHERE c.seqno = 0 AND NOT i.partial",
+           {table.name})) {
+    if (const size_t first = table.column_named(row[0]); first < table.columns.size())
+      table.columns[first].indexed = true;
   }
 }
 
@@ -145,6 +155,7 @@ void complete_sqlite_table(Connection& connection, sqlite3* database, Table& tab
   if (kind[0] != "table") return complete_sqlite_view(connection, table);
   read_column_constraints(database, table);
   read_keys(connection, table);
+  read_indexes(connection, table);
   read_foreign_keys(connection, table);
   if (kind[1] == "0") add_rowid(table);
   table.rows = estimate_rows(connection, table);

@@ -66,4 +66,22 @@ std::optional<TermSearch::Tuples> TermSearch::tuples_for(const TermTemplate& for
   return all;
 }
 
+std::vector<KeyBlock> cut_keys(const std::vector<SymbolicTerm>& terms, const rdf::Batch& keys, const Dialect& dialect) {
+  std::vector<KeyBlock> blocks;
+  std::vector<rdf::Term> key(keys.columns.size());
+  for (uint32_t row = 0; row < keys.rows;) {
+    TermSearch search(terms);
+    rdf::Selection added;
+    for (; row < keys.rows && search.condition().values.size() < dialect.max_key_values; ++row) {
+      for (size_t i = 0; i < key.size(); ++i) key[i] = keys.columns[i][row];
+      const TermSearch::Outcome outcome = search.add(key);
+      if (outcome == TermSearch::Outcome::Impossible) continue;
+      if (outcome == TermSearch::Outcome::Unsearchable || search.condition().columns.empty()) return {KeyBlock()};
+      added.push_back(row);
+    }
+    if (!added.empty()) blocks.push_back({search.condition(), search.is_exact() ? std::nullopt : std::optional(added)});
+  }
+  return blocks;
+}
+
 }  // namespace weft::federation::sql

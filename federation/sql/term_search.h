@@ -4,6 +4,7 @@
 
 #include "federation/sql/select.h"
 #include "federation/sql/term_template.h"
+#include "rdf/batch.h"
 
 namespace weft::federation::sql {
 
@@ -11,9 +12,6 @@ namespace weft::federation::sql {
 class TermSearch {
  public:
   enum class Outcome : uint8_t { Added, Impossible, Unsearchable };
-
-  /// The most values that a condition should hold. Every database takes a few more parameters than this.
-  static constexpr size_t kMaxValues = 20'000;
 
   explicit TermSearch(std::vector<SymbolicTerm> terms);
 
@@ -35,5 +33,15 @@ class TermSearch {
   OneOf condition_;
   bool exact_ = true;
 };
+
+/// What one statement asks for, of some keys.
+struct KeyBlock {
+  std::optional<OneOf> condition;
+  /// The rows of the keys that it is for, if the condition lets others pass, which other blocks may be for.
+  std::optional<rdf::Selection> to_check;
+};
+
+/// `terms` has one for each column of the keys. No blocks if no key can match.
+std::vector<KeyBlock> cut_keys(const std::vector<SymbolicTerm>& terms, const rdf::Batch& keys, const Dialect& dialect);
 
 }  // namespace weft::federation::sql

@@ -1,5 +1,6 @@
 #include "federation/sql/unique_keys.h"
 
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -71,8 +72,8 @@ void rename_aliases(Branch& branch, const std::vector<size_t>& names) {
   for (auto& [variable, term] : branch.bindings) rename(term);
 }
 
-/// Whether it found any to merge.
-bool merge_aliases(Branch& branch) {
+/// Whether it found any to merge. `followed` holds aliases, which it renames too.
+bool merge_aliases(Branch& branch, std::vector<size_t>& followed) {
   const SpellingClasses classes(branch);
   std::vector<size_t> kept;
   std::vector<size_t> names;
@@ -90,19 +91,41 @@ bool merge_aliases(Branch& branch) {
     tables.push_back(table);
   }
   rename_aliases(branch, names);
+  for (size_t& alias : followed) alias = names[alias];
   branch.tables = std::move(tables);
   return kept.size() < names.size();
 }
 
 }  // namespace
 
-void remove_self_joins(Branch& branch) {
+Branch product(Branch first, Branch second) {
+  std::vector<size_t> names(second.tables.size());
+  std::iota(names.begin(), names.end(), first.tables.size());
+  rename_aliases(second, names);
+  const auto append = [&](auto Branch::*list) { std::ranges::move(second.*list, std::back_inserter(first.*list)); };
+  append(&Branch::tables);
+  append(&Branch::joins);
+  append(&Branch::equal_terms);
+  append(&Branch::fixed_terms);
+  append(&Branch::named_graphs);
+  append(&Branch::terms);
+  for (const auto& [variable, term] : second.bindings) {
+    const auto [bound, is_new] = first.bindings.emplace(variable, term);
+    if (!is_new) first.equal_terms.emplace_back(bound->second, term);
+  }
+  return first;
+}
+
+std::vector<size_t> remove_self_joins(Branch& branch) {
+  std::vector<size_t> names(branch.tables.size());
+  std::iota(names.begin(), names.end(), 0);
   // Two rows that are one have the same foreign keys, so their parents may merge next.
-  while (branch.tables.size() > 1 && merge_aliases(branch)) continue;
+  while (branch.tables.size() > 1 && merge_aliases(branch, names)) continue;
   std::erase_if(branch.equal_terms, [](const auto& pair) {
     const auto& [a, b] = pair;
     return a.alias == b.alias && a->columns == b->columns && are_aligned(*a.form, *b.form);
   });
+  return names;
 }
 
 bool rows_differ_on(const Branch& branch, std::span<const rdf::Variable> variables) {

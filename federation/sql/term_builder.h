@@ -1,0 +1,32 @@
+#pragma once
+
+#include "federation/sql/driver.h"
+#include "federation/sql/term_template.h"
+
+namespace weft::federation::sql {
+
+/// Builds the term of one template, for any row of a block.
+class TermBuilder {
+ public:
+  /// `places` tells where in the block each of the template's columns is.
+  TermBuilder(const RowBlock& block, const TermTemplate& form, std::vector<size_t> places, rdf::Arena& arena);
+
+  /// The row has no NULL there. Throws DatabaseError for a value that makes no valid term.
+  rdf::Term operator()(size_t row);
+
+ private:
+  std::string_view spell(size_t row);
+  rdf::Term checked_iri(std::string_view text);
+  rdf::Term checked_literal(std::string_view text);
+  [[noreturn]] void fail(std::string_view text, std::string_view cause) const;
+
+  const RowBlock& block_;
+  const TermTemplate& form_;
+  std::vector<size_t> places_;
+  rdf::Arena& arena_;
+  rdf::Term constant_;
+  rdf::TermType type_;
+  std::string text_, absolute_;
+};
+
+}  // namespace weft::federation::sql

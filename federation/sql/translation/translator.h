@@ -1,0 +1,64 @@
+#pragma once
+
+#include "federation/sql/mapped_database.h"
+#include "federation/sql/translation/relation.h"
+
+namespace weft::federation::sql {
+
+/// What is asked of a pattern's translation.
+struct Need {
+  sparql::VariableSet variables;
+  /// Whether it does not matter how often a solution comes.
+  bool ignores_repeats = false;
+  /// The rows that the solutions will be joined with, if any. Solutions that agree with none of them may be left out,
+  /// and the translation may read their tables instead of joining those again.
+  const Relation* partner = nullptr;
+
+  Need with(const sparql::VariableSet& more) const { return {variables | more, ignores_repeats, partner}; }
+  Need alone() const { return {variables, ignores_repeats}; }
+};
+
+/// Turns normalized algebra into one statement that has exactly its solutions. Throws Untranslatable.
+class Translator {
+ public:
+  Translator(const MappedDatabase& database, const Dialect& dialect) : database_(database), dialect_(dialect) {}
+
+  Relation translate(const sparql::PatternPtr& pattern, const Need& need);
+  Relation distinct(Relation relation, const sparql::VariableSet& variables) {
+    return sql::distinct(std::move(relation), variables, aliases_, dialect_);
+  }
+  /// Whether the mapping gave some triple patterns in several ways.
+  bool united_branches() const { return united_branches_; }
+
+ private:
+  // translate_triples.cpp
+  Relation bgp(const sparql::Pattern& pattern, const Need& need);
+  Relation branch(const Branch& branch, const Relation* partner);
+  Relation values(const rdf::Batch& rows, const Need& need);
+
+  // translate_joins.cpp
+  Relation join(const sparql::Join& join, const Need& need);
+  Relation left_join(const sparql::LeftJoin& join, const Need& need);
+  Relation minus(const sparql::Minus& minus, const Need& need);
+  Truth exists(const sparql::PatternPtr& pattern, const Relation& outer);
+  /// The rows of `right` that agree with a row of `left`, with the bindings of both. Its conditions read `left`.
+  Relation matches(const Relation& left, Relation right) const;
+  Truth has_rows(const Relation& matches, const Relation& outer) const;
+
+  // translate_modifiers.cpp
+  Relation group(const sparql::Group& group, const Need& need);
+  SqlTerm aggregate(const sparql::Aggregate& aggregate, const Relation& input, bool may_be_empty);
+  Relation slice(const sparql::Slice& slice, const Need& need);
+
+  // translator.cpp
+  Relation translate_node(const sparql::PatternPtr& pattern, const Need& need);
+  ExpressionTranslator over(const Relation& relation);
+  void filter(Relation& relation, const sparql::ExprPtr& condition);
+
+  const MappedDatabase& database_;
+  const Dialect& dialect_;
+  Aliases aliases_;
+  bool united_branches_ = false;
+};
+
+}  // namespace weft::federation::sql

@@ -1,0 +1,161 @@
+#include "federation/sql/translation/whole_query.h"
+
+#include "federation/sql/term_builder.h"
+#include "federation/sql/term_search.h"
+#include "federation/sql/translation/translator.h"
+#include "sparql/traversal.h"
+
+namespace weft::federation::sql {
+
+using namespace sparql;
+
+namespace {
+
+constexpr size_t kMaxKeyVariants = 64;
+
+/// Whether the database would only filter and unite rows, and so saves little over sending them.
+bool only_selects(const PatternPtr& pattern) {
+  return !any_pattern(pattern, [](const Pattern& node) {
+    return node.as<LeftJoin>() || node.as<Minus>() || node.as<Group>() || node.as<OrderBy>() ||
+           std::ranges::any_of(expressions(node), [](const ExprPtr& expr) { return expr->has_exists; });
+  });
+}
+
+/// The planner does these itself, and tells the source of their operand all that they would.
+bool needs_no_sql(const Pattern& pattern) {
+  const auto* extend = pattern.as<Extend>();
+  return pattern.as<Project>() || pattern.as<Reduced>() || (extend != nullptr && !extend->value->has_exists);
+}
+
+std::vector<SymbolicTerm> terms_of(const std::vector<const Variant*>& variants) {
+  std::vector<SymbolicTerm> terms;
+  terms.reserve(variants.size());
+  for (const Variant* variant : variants) terms.push_back({variant->form.get(), terms.size()});
+  return terms;
+}
+
+}  // namespace
+
+std::unique_ptr<WholeQuery> WholeQuery::translate(const MappedDatabase& database, const Dialect& dialect,
+                                                  const Request& request, const VariableSet& variables) {
+  if (needs_no_sql(*request.pattern)) return nullptr;
+  try {
+    Translator translator(database, dialect);
+    Relation relation = translator.translate(request.pattern, {variables});
+    // Asked for a Bgp, the source reads a table once for all the branches that it gives.
+    require(!translator.united_branches() || !only_selects(request.pattern));
+    auto query = std::make_unique<WholeQuery>(std::move(relation), dialect, request);
+    const Sql sql = query->select(Sql::kTrue);
+    require(sql.is_within_limits(dialect) && (!database.has_narrow_encoding() || sql.has_only_ascii_values()));
+    return query;
+  } catch (const Untranslatable&) {
+    return nullptr;
+  }
+}
+
+WholeQuery::WholeQuery(Relation relation, const Dialect& dialect, const Request& request)
+    : relation_(std::move(relation)), dialect_(dialect), request_(request) {
+  relation_.keep_variables(VariableSet(request.variables));
+  for (const auto& [variable, term] : relation_.bindings) {
+    for (const Variant& variant : term.variants) {
+      Output output{variable, variant.form};
+      for (const Part& part : variant.parts) output.places.push_back(place_of(part.sql, part.type));
+      if (variant.is_nullable()) {
+        output.presence = output.places.empty()
+                              ? place_of(when(variant.present.holds, "1"), computed_type(ValueType::Integer))
+                              : output.places[0];
+      }
+      outputs_.push_back(std::move(output));
+    }
+  }
+}
+
+size_t WholeQuery::place_of(const Sql& value, const Column& type) {
+  const size_t place = std::ranges::find(columns_, value) - columns_.begin();
+  if (place == columns_.size()) {
+    columns_.push_back(value);
+    types_.push_back(type);
+  }
+  return place;
+}
+
+Sql WholeQuery::select(const Sql& condition) const {
+  Relation relation{relation_.from, relation_.conditions};
+  relation.filter(condition);
+  Sql sql = relation.select(columns_);
+  // Under `distinct`, the first rows may all be the same.
+  if (!request_.limit || request_.distinct) return sql;
+  return compose(dialect_.limit, {sql, std::to_string(std::min<uint64_t>(*request_.limit, INT64_MAX))});
+}
+
+std::vector<WholeQuery::KeyVariants> WholeQuery::key_variants() const {
+  std::vector<KeyVariants> choices(1);
+  for (const Variable& variable : request_.keys->variables) {
+    std::vector<KeyVariants> longer;
+    for (const Variant& variant : relation_.bindings.at(variable).variants) {
+      for (const KeyVariants& choice : choices) longer.emplace_back(choice).push_back(&variant);
+    }
+    if (longer.size() > kMaxKeyVariants) return {};
+    choices = std::move(longer);
+  }
+  return choices;
+}
+
+Sql WholeQuery::key_condition(const KeyVariants& variants, const OneOf* listed) const {
+  std::vector<Sql> conditions;
+  for (const Variant* variant : variants) conditions.push_back(variant->present.holds);
+  if (listed == nullptr || listed->columns.empty()) return all_of(conditions);
+  std::vector<Sql> columns;
+  std::vector<std::string_view> types;
+  for (const Variant* variant : variants) {
+    for (size_t i = 0; i < variant->parts.size(); ++i) {
+      if (!is_searchable(*variant->form->columns[i])) continue;
+      columns.push_back(variant->parts[i].sql);
+      types.push_back(variant->parts[i].type.parameter_type);
+    }
+  }
+  conditions.push_back(one_of(columns, types, listed->values, dialect_));
+  return all_of(conditions);
+}
+
+std::vector<WholeQuery::Block> WholeQuery::blocks() const {
+  std::vector<Block> blocks;
+  if (relation_.is_empty()) return blocks;
+  const auto add = [&](const Sql& condition, std::optional<rdf::Selection> to_check) {
+    Block& block = blocks.emplace_back(Block{select(condition).statement(dialect_), std::move(to_check)});
+    for (const Column& type : types_) block.statement.columns.push_back(&type);
+  };
+  const std::vector<KeyVariants> choices = request_.keys ? key_variants() : std::vector<KeyVariants>();
+  if (choices.empty()) add(Sql::kTrue, std::nullopt);
+  for (const KeyVariants& variants : choices) {
+    for (KeyBlock& keys : cut_keys(terms_of(variants), *request_.keys, dialect_)) {
+      add(key_condition(variants, keys.condition ? &*keys.condition : nullptr), std::move(keys.to_check));
+    }
+  }
+  return blocks;
+}
+
+std::string WholeQuery::display() const {
+  if (relation_.is_empty()) return {};
+  std::vector<Sql> conditions;
+  for (const KeyVariants& variants : request_.keys ? key_variants() : std::vector<KeyVariants>()) {
+    conditions.push_back(key_condition(variants, &TermSearch(terms_of(variants)).condition()));
+  }
+  return select(conditions.empty() ? Sql::kTrue : any_of(conditions)).display();
+}
+
+rdf::Batch WholeQuery::solutions(const RowBlock& rows) const {
+  rdf::Batch batch{.rows = rows.rows};
+  rdf::Arena& arena = batch.new_arena();
+  for (const Output& output : outputs_) {
+    if (batch.find(output.variable) == nullptr) batch.set(output.variable, rdf::Column(rows.rows));
+    rdf::Column& column = batch.columns.back();
+    TermBuilder build(rows, *output.form, output.places, arena);
+    for (size_t row = 0; row < rows.rows; ++row) {
+      if (!output.presence || rows.type(row, *output.presence)) column[row] = build(row);
+    }
+  }
+  return batch;
+}
+
+}  // namespace weft::federation::sql
