@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 
-from tests.differential.campaign import KINDS, QUERIES_PER_ROUND, Campaign
+from tests.differential.campaign import DATABASE_SHARE, KINDS, QUERIES_PER_ROUND, Campaign
 
 
 def main() -> int:
@@ -17,13 +17,15 @@ def main() -> int:
     parser.add_argument("--no-shrink", action="store_true", help="print differences as they were found")
     parser.add_argument("--kinds", nargs="+", default=KINDS, choices=sorted({*KINDS, "sparql", "virtuoso"}),
                         help="the kinds of member to draw from; sparql is an endpoint backed by weft")
+    parser.add_argument("--database-share", type=float, default=DATABASE_SHARE,
+                        help="the share of rounds that have one member, a database with a regular schema")
     arguments = parser.parse_args()
 
     started = time.monotonic()
     found = False
     with tempfile.TemporaryDirectory(prefix="weft-cache-") as cache:
         os.environ["XDG_CACHE_HOME"] = cache
-        with Campaign(arguments.kinds) as campaign:
+        with Campaign(arguments.kinds, arguments.database_share) as campaign:
             try:
                 for difference in campaign.run(arguments.seed, arguments.queries):
                     found = True

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from tests.differential.arbiter.evaluation import TooLarge
-from tests.differential.data import generate_members
+from tests.differential.data import SQL_KINDS, generate_database, generate_members
 from tests.differential.judge import Judge, Reference, Ruling, Verdict
 from tests.differential.printer import Printer
 from tests.differential.queries import QueryGenerator
@@ -27,6 +27,8 @@ QUERIES_PER_ROUND = 100
 QUERIES_PER_SETTINGS = 10
 
 KINDS = ["file"] * 7 + ["oxigraph"] * 10 + ["sqlite"] * 6 + ["postgresql"]
+# Of the rounds, those over a single database, which is sent whole queries.
+DATABASE_SHARE = 0.15
 SETTINGS = {
     "batch_rows": ["1", "2", "7", "2048"],
     "queue_batches": ["0", "1", "4"],
@@ -56,9 +58,10 @@ class Difference:
 
 
 class Campaign:
-    def __init__(self, kinds: Sequence[str] = KINDS) -> None:
+    def __init__(self, kinds: Sequence[str] = KINDS, database_share: float = DATABASE_SHARE) -> None:
         self.tally = Tally()
         self._kinds = kinds
+        self._database_share = database_share
         self._rules = planner_rules()
         self._cleanup = contextlib.ExitStack()
         self._driver = self._cleanup.enter_context(weft.Driver())
@@ -106,6 +109,9 @@ class Campaign:
     def _round(self, seed: int, queries: int) -> Iterator[Difference]:
         rng = random.Random(seed)
         members = generate_members(rng, self._kinds)
+        databases = sorted(set(self._kinds) & set(SQL_KINDS))
+        if databases and random.Random(f"{seed}/database").random() < self._database_share:
+            members = [generate_database(rng, rng.choice(databases))]
         generator = QueryGenerator(rng, members)
         with self._judge(members) as judge:
             for number in range(queries):

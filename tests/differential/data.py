@@ -17,13 +17,15 @@ def _typed(datatype: str, *texts: str) -> list[Term]:
 
 # Literals are spelled as Oxigraph's store spells them. Fractions are binary, so that sums do not depend on order.
 INTEGERS = _typed("integer", "0", "1", "2", "3", "-4", "10")
-NUMBERS = (INTEGERS + _typed("decimal", "1.5", "-2.5", "2") + _typed("double", "0.5", "3") + _typed("float", "1.25")
+DECIMALS = _typed("decimal", "1.5", "-2.5", "2")
+NUMBERS = (INTEGERS + DECIMALS + _typed("double", "0.5", "3") + _typed("float", "1.25")
            + _typed("integer", "4294967297"))
 STRINGS = _typed("string", "", "a", "A", "ab", "a ", "b a", "2", "é😀", "it's \"x\"\\\n", "50%_<&>")
 TEXTS = STRINGS + [literal("a", language="en"), literal("ab", language="en"), literal("a", language="de-ch")]
 BOOLEANS = _typed("boolean", "true", "false")
 TIMES = _typed("dateTime", "2020-02-29T12:00:00Z", "2020-02-29T14:00:00+02:00", "1999-12-31T23:59:59.5-05:00",
                "2021-06-01T08:30:00Z")
+UTC_TIMES = [time for time in TIMES if 'Z"' in time]
 DATES = _typed("date", "2020-02-29", "1999-12-31")
 UNKNOWN = [literal("a", EXAMPLE + "unit"), literal("1", EXAMPLE + "unit")]
 ILL_TYPED = literal("many", XSD + "integer")
@@ -86,3 +88,17 @@ def _can_hold(member: Member, quad: Quad) -> bool:
     # It stores literals of equal value as one.
     twins = next((equal for equal in EQUAL_IN_VALUE if quad.object in equal), [])
     return not any(other[:2] == quad[:2] and other.object in twins for other in member.quads)
+
+
+def generate_database(rng: random.Random, kind: str) -> Member:
+    """One member whose data is as regular as that of a real schema, so that it can evaluate whole queries."""
+    nodes = _iris("n1", "n2", "n3", "n4", "n10")
+    columns = [INTEGERS, DECIMALS, STRINGS, rng.choice([STRINGS, TEXTS]), BOOLEANS, UTC_TIMES,
+               rng.choice([DATES, INTEGERS + DECIMALS, INTEGERS + STRINGS + nodes])]
+    quads = []
+    for predicate, values in {**dict.fromkeys(LINKS, nodes), **dict(zip(RANGES, columns))}.items():
+        counts = rng.choice([[1], [0, 1, 1], [0, 1, 1], [0, 1, 2, 3]])
+        for graph in [DEFAULT_GRAPH, *rng.sample(GRAPHS, rng.choice([0, 0, 1]))]:
+            quads += [Quad(node, predicate, value, graph)
+                      for node in nodes for value in rng.sample(values, min(len(values), rng.choice(counts)))]
+    return Member("a", kind, quads, rng.randrange(1000))

@@ -1,11 +1,14 @@
 """A quick slice of the differential test, and checks of its own parts."""
 
+import dataclasses
 import random
+
+import pytest
 
 from tests.differential.arbiter.evaluation import TooLarge, right_answers
 from tests.differential.arbiter.readings import Unspecified
 from tests.differential.campaign import Campaign, worthwhile_query
-from tests.differential.data import generate_members
+from tests.differential.data import SQL_KINDS, generate_database, generate_members
 from tests.differential.judge import Judge, Verdict
 from tests.differential.printer import Printer
 from tests.differential.queries import QueryGenerator
@@ -13,6 +16,7 @@ from tests.differential.shrinking import Trial, shrink
 from tests.differential.syntax import Bgp, Binary, Query, Select, Triple, walk
 from tests.support import case_file, weft
 from tests.support.answers import computed_variables, same
+from tests.support.members import deploy
 
 QUERIES = 2000
 
@@ -29,6 +33,23 @@ def test_weft_agrees_with_one_store_through_virtuoso() -> None:
     with Campaign(["virtuoso", "virtuoso", "file"]) as campaign:
         for difference in campaign.run(seed=9, queries=500):
             raise AssertionError(campaign.as_case(difference, shrunk=False))
+
+
+@pytest.mark.parametrize("kind", SQL_KINDS)
+def test_one_database_agrees_with_one_store(kind: str) -> None:
+    with Campaign([kind], database_share=1) as campaign:
+        for difference in campaign.run(seed=1, queries=400):
+            raise AssertionError(campaign.as_case(difference))
+
+
+def test_generated_queries_reach_a_database_whole() -> None:
+    rng = random.Random(0)
+    members = [dataclasses.replace(generate_database(rng, "sqlite"), variant=1)]
+    generator = QueryGenerator(rng, members)
+    with deploy(members) as catalog:
+        plans = [weft.run("explain", "-c", catalog, "-e", Printer().query(generator.query())).output for _ in range(80)]
+    for words in ["LEFT JOIN", "UNION ALL", "EXISTS (SELECT", "CASE WHEN"]:
+        assert any(words in plan for plan in plans), words
 
 
 def test_arbiter_seldom_overrules_oxigraph() -> None:

@@ -101,17 +101,21 @@ class _Site:
         return {"type": "sparql", "url": f"{CLOSED_ORIGIN}/{member.name}", "service_only": True}
 
     def _sqlite(self, member: Member) -> dict[str, Any]:
-        database = tables.lay_out(member.quads, member.variant)
+        database = tables.lay_out(member.quads, member.variant, "sqlite")
         url = create_sqlite(self.folder / f"{member.name}.db", "\n".join(database.statements))
-        return {"type": "sql", "url": url, "mapping": self._write(f"{member.name}.ttl", database.mapping)}
+        return self._database(member, database, url)
 
     def _postgresql(self, member: Member) -> dict[str, Any]:
         assert self.server
-        database = tables.lay_out(member.quads, member.variant)
+        database = tables.lay_out(member.quads, member.variant, "postgresql")
         name = f"member_{uuid.uuid4().hex}"
         url = self.server.create_database(name, "\n".join(database.statements))
         self.cleanup.callback(self.server.execute, self.server.url("postgres"), f"DROP DATABASE {name} WITH (FORCE)")
-        return {"type": "sql", "url": url, "mapping": self._write(f"{member.name}.ttl", database.mapping)}
+        return self._database(member, database, url)
+
+    def _database(self, member: Member, database: tables.Database, url: str) -> dict[str, Any]:
+        mapping = self._write(f"{member.name}.ttl", database.mapping)
+        return {"type": "sql", "url": url, "mapping": mapping, "keys": database.keys}
 
 
 def create_sqlite(path: Path, script: str) -> str:
