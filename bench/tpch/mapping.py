@@ -1,0 +1,59 @@
+"""The R2RML mapping of the TPC-H tables: a class a table, and a property a column, named as the column is."""
+
+from dataclasses import dataclass, field
+
+VOCABULARY = "http://tpch.example/"
+
+
+@dataclass(frozen=True)
+class Table:
+    prefix: str
+    key: str
+    values: str
+    references: dict[str, str] = field(default_factory=dict)  # The parent table for each foreign key.
+
+
+TABLES = {
+    "region": Table("r", "regionkey", "regionkey name comment"),
+    "nation": Table("n", "nationkey", "nationkey name comment", {"regionkey": "region"}),
+    "supplier": Table("s", "suppkey", "suppkey name address phone acctbal comment", {"nationkey": "nation"}),
+    "customer": Table("c", "custkey", "custkey name address phone acctbal mktsegment comment", {"nationkey": "nation"}),
+    "part": Table("p", "partkey", "partkey name mfgr brand type size container retailprice comment"),
+    "partsupp": Table("ps", "partkey suppkey", "availqty supplycost comment",
+                      {"partkey": "part", "suppkey": "supplier"}),
+    "orders": Table("o", "orderkey", "orderkey orderstatus totalprice orderdate orderpriority clerk shippriority comment",
+                    {"custkey": "customer"}),
+    "lineitem": Table("l", "orderkey linenumber",
+                      "linenumber quantity extendedprice discount tax returnflag linestatus shipdate commitdate "
+                      "receiptdate shipinstruct shipmode comment",
+                      {"orderkey": "orders", "partkey": "part", "suppkey": "supplier"}),
+}
+
+# With a graph a customer, lines are read from a view, whose key the catalog has to declare.
+LINES_WITH_CUSTOMER = "SELECT l.*, o_custkey FROM lineitem l JOIN orders ON o_orderkey = l_orderkey"
+KEYS_OF_VIEWS = {"#lineitem": ["l_orderkey", "l_linenumber"]}
+CUSTOMER_COLUMN = {"customer": "c_custkey", "orders": "o_custkey", "lineitem": "o_custkey"}
+
+
+def r2rml(graph_a_customer: bool = False) -> str:
+    maps = [_triples_map(name, table, graph_a_customer) for name, table in TABLES.items()]
+    return f"@prefix rr: <http://www.w3.org/ns/r2rml#> .\n@prefix : <{VOCABULARY}> .\n" + "".join(maps)
+
+
+def _triples_map(name: str, table: Table, graph_a_customer: bool) -> str:
+    is_view = graph_a_customer and name == "lineitem"
+    rows = f'rr:sqlQuery "{LINES_WITH_CUSTOMER}"' if is_view else f'rr:tableName "{name}"'
+    key = "/".join(f"{{{table.prefix}_{column}}}" for column in table.key.split())
+    subject = f'rr:template "{VOCABULARY}{name}/{key}"; rr:class :{name.title()}'
+    if graph_a_customer and name in CUSTOMER_COLUMN:
+        subject += f'; rr:graphMap [ rr:template "{VOCABULARY}graph/{{{CUSTOMER_COLUMN[name]}}}" ]'
+    objects = {column: f'rr:column "{table.prefix}_{column}"' for column in table.values.split()}
+    for column, parent in table.references.items():
+        child = f"{table.prefix}_{column}"
+        objects[parent] = (f'rr:template "{VOCABULARY}{parent}/{{{child}}}"' if is_view else
+                           f'rr:parentTriplesMap <#{parent}>; rr:joinCondition '
+                           f'[ rr:child "{child}"; rr:parent "{TABLES[parent].prefix}_{column}" ]')
+    properties = [f"rr:predicateObjectMap [ rr:predicate :{table.prefix}_{label}; rr:objectMap [ {term} ] ]"
+                  for label, term in objects.items()]
+    parts = [f"<#{name}> rr:logicalTable [ {rows} ]", f"rr:subjectMap [ {subject} ]", *properties]
+    return ";\n  ".join(parts) + " .\n"
