@@ -115,9 +115,9 @@ def peer_engines(federation: Federation, options: argparse.Namespace) -> dict[st
 
 def measure(engine: Engine, query: str, expected: list[answers.Row], federation: Federation,
             options: argparse.Namespace) -> Measurement | str:
-    """The best run after a warm-up, or what went wrong."""
+    """The best run after a warm-up, or what went wrong. A first run that uses up the budget is the only one."""
     runs: list[Measurement] = []
-    while len(runs) < 2 or (len(runs) <= options.repeats and sum(run.seconds for run in runs) < BUDGET_SECONDS):
+    while len(runs) <= options.repeats and sum(run.seconds for run in runs) < BUDGET_SECONDS:
         federation.proxy.take_traffic()
         try:
             run = engine.run(query, federation.folder / "answer.json", options.timeout)
@@ -126,7 +126,7 @@ def measure(engine: Engine, query: str, expected: list[answers.Row], federation:
         if fault := answers.difference(run.rows, expected, ordered="ORDER BY" in query):
             return fault
         runs.append(Measurement(run.seconds, federation.proxy.take_traffic(), run.planning_seconds))
-    return min(runs[1:], key=lambda run: run.seconds)
+    return min(runs[1:] or runs, key=lambda run: run.seconds)
 
 
 def compare(name: str, queries: Mapping[str, str], options: argparse.Namespace) -> bool:

@@ -14,7 +14,8 @@ async::Task<bool> Execution::call(const federation::Source& source, async::Conte
   Account& account = account_of(source);
   ++account.open_calls;
   const std::unique_ptr<Account, void (*)(Account*)> open(&account, [](Account* ended) { --ended->open_calls; });
-  const federation::Caller caller{.context = std::move(context), .settings = &settings_, .traffic = &account.traffic, .replies = &replies_};
+  const federation::Caller caller{
+      .context = std::move(context), .settings = &settings_, .traffic = &account.traffic, .replies = &replies_};
   try {
     co_await task(caller);
     co_return true;

@@ -16,7 +16,9 @@ constexpr std::string_view kSourcePrefix = "urn:source:";
 }  // namespace
 
 Federation::Federation(const Catalog& catalog, OtherServices other_services)
-    : settings_(catalog.settings), other_services_(other_services), network_(std::make_unique<Network>(settings_.cache_size)) {
+    : settings_(catalog.settings),
+      other_services_(other_services),
+      network_(std::make_unique<Network>(settings_.cache_size)) {
   for (SourceConfig config : catalog.sources) {
     config.blank_scope = fmt::format("s{}x", sources_.size());
     const SourceKind& kind = source_kind(config.type);

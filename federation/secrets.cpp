@@ -37,9 +37,9 @@ std::string without_secrets(std::string text, const SourceConfig& config) {
   }
   if (const auto url = Url::parse(config.url)) {
     for (const std::string& value : url->private_values()) {
- hide(value);
- hide(form_decoded(value));
-}
+      hide(value);
+      hide(form_decoded(value));
+    }
   }
   return text;
 }

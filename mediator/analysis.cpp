@@ -20,9 +20,11 @@ using federation::Summary;
 constexpr size_t kSourcesAtOnce = 8;
 
 constexpr std::string_view kCounts =
-    "SELECT ?p (COUNT(*) AS ?n) (COUNT(DISTINCT ?s) AS ?subjects) (COUNT(DISTINCT ?o) AS ?objects) { ?s ?p ?o } GROUP BY ?p";
+    "SELECT ?p (COUNT(*) AS ?n) (COUNT(DISTINCT ?s) AS ?subjects) (COUNT(DISTINCT ?o) AS ?objects) { ?s ?p ?o } GROUP "
+    "BY ?p";
 constexpr std::string_view kKinds =
-    "SELECT DISTINCT ?p (isBlank(?s) AS ?blankSubject) (isBlank(?o) AS ?blankObject) (isLiteral(?o) AS ?literal) { ?s ?p ?o }";
+    "SELECT DISTINCT ?p (isBlank(?s) AS ?blankSubject) (isBlank(?o) AS ?blankObject) (isLiteral(?o) AS ?literal) { ?s "
+    "?p ?o }";
 // What the first and the last IRI of a host have in common, all those between them have too.
 constexpr std::string_view kRanges =
     "SELECT ?p ?host (MIN(STR(?{0})) AS ?first) (MAX(STR(?{0})) AS ?last) "
@@ -36,7 +38,9 @@ double number(rdf::Term term) {
 }
 
 /// Virtuoso says 1 and 0. Whatever is not a plain no counts as a yes.
-bool may_be_true(rdf::Term term) { return term != rdf::Term::integer(0) && term.text() != "false" && term.text() != "0"; }
+bool may_be_true(rdf::Term term) {
+  return term != rdf::Term::integer(0) && term.text() != "false" && term.text() != "0";
+}
 
 /// It ends before anything but ASCII, so that it cannot end inside a character.
 std::string_view common_prefix(std::string_view first, std::string_view last) {
@@ -61,18 +65,23 @@ class Analyzer {
     const federation::Profile* profile = profile_of(source_);
     if (profile != nullptr) summary_.engine = profile->name;
     const bool has_ranges = profile == nullptr || profile->orders_by_code_point;
-    const auto prefix_of = [&](const Row& row) { return has_ranges ? common_prefix(row[2].text(), row[3].text()) : ""; };
-    co_await for_each_row(fmt::format(kRanges, "s"), context,
-                          [&](Summary::Predicate& predicate, const Row& row) { predicate.subjects.add_prefix(prefix_of(row)); });
-    co_await for_each_row(fmt::format(kRanges, "o"), context,
-                          [&](Summary::Predicate& predicate, const Row& row) { predicate.objects.add_prefix(prefix_of(row)); });
+    const auto prefix_of = [&](const Row& row) {
+      return has_ranges ? common_prefix(row[2].text(), row[3].text()) : "";
+    };
+    co_await for_each_row(fmt::format(kRanges, "s"), context, [&](Summary::Predicate& predicate, const Row& row) {
+      predicate.subjects.add_prefix(prefix_of(row));
+    });
+    co_await for_each_row(fmt::format(kRanges, "o"), context, [&](Summary::Predicate& predicate, const Row& row) {
+      predicate.objects.add_prefix(prefix_of(row));
+    });
     co_return std::move(summary_);
   }
 
  private:
   using Row = std::array<rdf::Term, 4>;
 
-  Task<> for_each_row(std::string select, async::Context context, std::function<void(Summary::Predicate&, const Row&)> visit) {
+  Task<> for_each_row(std::string select, async::Context context,
+                      std::function<void(Summary::Predicate&, const Row&)> visit) {
     sparql::Query query = sparql::parse_query(select);
     const sparql::Slot address(rdf::OwnedTerm::iri("urn:source:" + source_.name()));
     query.pattern = sparql::make_pattern(sparql::Service{address, query.pattern});

@@ -48,7 +48,7 @@ OperatorStatistics OperatorTree::statistics_of(const planner::Plan& plan, bool w
   const Counters& counters = operators_.at(&plan)->counters();
   OperatorStatistics node{.name = std::move(description.name),
                           .detail = std::move(description.detail),
-                          
+
                           .estimated_rows = plan.estimated_rows,
                           .runs = counters.runs,
                           .rows_out = counters.rows,
@@ -57,7 +57,8 @@ OperatorStatistics OperatorTree::statistics_of(const planner::Plan& plan, bool w
                           .peak_memory_bytes = counters.memory.peak()};
   for (auto& request : description.requests)
     node.requests.push_back({std::move(request.sources), std::move(request.text)});
-  for (auto& reason : description.left_out) node.left_out.push_back({std::move(reason.sources), std::move(reason.text)});
+  for (auto& reason : description.left_out)
+    node.left_out.push_back({std::move(reason.sources), std::move(reason.text)});
   for (const planner::PlanPtr& input : inputs(plan)) {
     const size_t index = node.inputs.size();
     OperatorStatistics& child = node.inputs.emplace_back(statistics_of(*input, with_requests));

@@ -75,7 +75,8 @@ Task<> PlanLoop::plan_query(Survey& survey, Survey::Memory memory, async::Contex
     return std::ranges::any_of(triple.variables(), is_hidden);
   };
   demand.distinct = !pattern_.triples.empty() && std::ranges::none_of(pattern_.triples, makes_nodes);
-  if (engine_.federation.sources().empty() && !planner::has_endpoint_service(pattern_.pattern) && reads_data(pattern_.pattern)) {
+  if (engine_.federation.sources().empty() && !planner::has_endpoint_service(pattern_.pattern) &&
+      reads_data(pattern_.pattern)) {
     execution().warn("there are no sources, so no pattern matches; give a catalog with -c, or a source with -s");
   }
   PatternPtr prepared = planner.prepare(pattern_.pattern, demand.scope);

@@ -8,7 +8,8 @@
 
 namespace weft::mediator {
 
-/// What is known of the sources from before this query: counts that probes have found, and summaries. Safe from many threads.
+/// What is known of the sources from before this query: counts that probes have found, and summaries. Safe from many
+/// threads.
 class SourceMemory {
  public:
   struct Count {

@@ -11,7 +11,8 @@ namespace json = boost::json;
 json::array array_of(const std::vector<OperatorStatistics::Request>& groups, std::string_view text_key) {
   json::array result;
   for (const OperatorStatistics::Request& group : groups) {
-    result.emplace_back(json::object{{"sources", json::array(group.sources.begin(), group.sources.end())}, {text_key, group.text}});
+    result.emplace_back(
+        json::object{{"sources", json::array(group.sources.begin(), group.sources.end())}, {text_key, group.text}});
   }
   return result;
 }

@@ -9,6 +9,7 @@ weft_library(weft_planner
   plan.cpp
   plan_exists.cpp
   plan_join.cpp
+  plan_join_step.cpp
   plan_modifiers.cpp
   plan_path.cpp
   plan_requests.cpp

@@ -61,7 +61,8 @@ class Describer {
     const federation::Subquery& subquery = fetch.subquery;
     Description description{"Fetch", list(subquery.request.variables)};
     for (const op::Fetch::LeftOut& member : fetch.left_out) {
-      add_source(description.left_out, member.source, member.by_summary ? "by its summary, nothing there can match and join" : "a probe found no match");
+      add_source(description.left_out, member.source,
+                 member.by_summary ? "by its summary, nothing there can match and join" : "a probe found no match");
     }
     if (!subquery.key_variables.empty()) description.detail += " for keys of " + list(subquery.key_variables);
     if (const ExprPtr condition = conjunction(subquery.request.filters))
@@ -118,7 +119,8 @@ class Describer {
 
   Description operator()(const op::Join& node) const {
     Description description{.name = "Join", .input_roles = {""}};
-    for (const auto& step : node.steps) description.input_roles.push_back(join_role(step->semantics, method_of(step->keys)));
+    for (const auto& step : node.steps)
+      description.input_roles.push_back(join_role(step->semantics, method_of(step->keys)));
     return description;
   }
 

@@ -16,8 +16,8 @@ struct JoinInput {
   bool goes_first = false;
 };
 
-/// The inputs to join, in order. An entry of several is joined by itself first, at the same time as the rest and without
-/// keys from it.
+/// The inputs to join, in order. An entry of several is joined by itself first, at the same time as the rest and
+/// without keys from it.
 using JoinOrder = std::vector<std::vector<size_t>>;
 
 /// The order that is expected to cost least. `keys` describes those that the join will be run with, or is null.

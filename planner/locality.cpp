@@ -57,7 +57,8 @@ Narrowing narrow_on(const sparql::Variable& variable, const std::vector<size_t>&
   std::vector<Occurrence> occurrences;
   for (const size_t user : users) {
     for (const Member& member : placements[user].members) {
-      occurrences.push_back({user, member.source, values_of(knowledge.summary(*member.origin), *placements[user].triple, variable)});
+      occurrences.push_back(
+          {user, member.source, values_of(knowledge.summary(*member.origin), *placements[user].triple, variable)});
     }
   }
   struct Region {
@@ -77,10 +78,12 @@ Narrowing narrow_on(const sparql::Variable& variable, const std::vector<size_t>&
 
   // A value of the variable must occur in a match of every pattern that has it.
   const auto is_live = [&](const Region& region) { return region.patterns == users.size(); };
-  Narrowing result{.is_local = std::ranges::none_of(regions, [&](const Region& r) { return is_live(r) && r.is_shared; })};
+  Narrowing result{.is_local =
+                       std::ranges::none_of(regions, [&](const Region& r) { return is_live(r) && r.is_shared; })};
   for (const Occurrence& occurrence : occurrences) {
     if (std::ranges::any_of(occurrence.regions, [&](size_t index) { return is_live(regions[index]); })) continue;
-    std::erase_if(placements[occurrence.placement].members, [&](const Member& m) { return m.source == occurrence.member; });
+    std::erase_if(placements[occurrence.placement].members,
+                  [&](const Member& m) { return m.source == occurrence.member; });
     result.dropped_any = true;
   }
   return result;

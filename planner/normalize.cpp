@@ -165,8 +165,10 @@ class Normalizer {
     }
     // (p+)+ is p+, (p?)? is p?, and every other such pair is p*.
     const Path& inner = path.parts.front();
-    if (inner.kind == Path::Kind::ZeroOrOne || inner.kind == Path::Kind::ZeroOrMore || inner.kind == Path::Kind::OneOrMore) {
-      return lower(from, {.kind = inner.kind == path.kind ? path.kind : Path::Kind::ZeroOrMore, .parts = inner.parts}, to);
+    if (inner.kind == Path::Kind::ZeroOrOne || inner.kind == Path::Kind::ZeroOrMore ||
+        inner.kind == Path::Kind::OneOrMore) {
+      return lower(from, {.kind = inner.kind == path.kind ? path.kind : Path::Kind::ZeroOrMore, .parts = inner.parts},
+                   to);
     }
     return make_pattern(PathPattern{from, path, to});
   }

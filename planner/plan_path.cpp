@@ -102,7 +102,8 @@ PlanPtr Planner::plan_steps(const Slot& from, const Path& path, const Slot& to, 
                           .single_step = path.kind == Path::Kind::ZeroOrOne,
                           .skips_start = may_have_no_steps(path)};
   // If it only matters that a path leads somewhere, its first step settles that.
-  reach.single_step |= demand.distinct && to.variable() != nullptr && to != from && !demand.variables.contains(*to.variable());
+  reach.single_step |=
+      demand.distinct && to.variable() != nullptr && to != from && !demand.variables.contains(*to.variable());
   if (const Variable* graph = demand.scope.graph.variable()) reach.graph = *graph;
   if (from.term() != nullptr) reach.start = *from.term();
   if (from.variable() != nullptr && demand.keys.contains(*from.variable())) reach.start_key = *from.variable();

@@ -1,7 +1,7 @@
 // SERVICE. A standard endpoint gets the body as it was written. For any other source, and where the body holds what the
 // endpoint cannot know, weft evaluates it over that one source.
-#include "federation/endpoint/engine_services.h"
 #include "federation/endpoint/endpoint_source.h"
+#include "federation/endpoint/engine_services.h"
 #include "planner/correlation.h"
 #include "planner/planner.h"
 #include "sparql/traversal.h"

@@ -55,8 +55,7 @@ PatternPtr Planner::prepare(const PatternPtr& pattern, const Scope& scope) {
   const std::vector<Member>& members = *scope.members;
   const bool has_one_endpoint = members.size() == 1 && !members[0].source->keeps_blank_labels() &&
                                 !members[0].source->config().union_default_graph && scope.graph.dataset == nullptr;
-  if (has_one_endpoint && federation::needs_its_engine(own_part) &&
-      !has_endpoint_service(pattern)) {
+  if (has_one_endpoint && federation::needs_its_engine(own_part) && !has_endpoint_service(pattern)) {
     const Slot address(rdf::OwnedTerm::iri("urn:source:" + members[0].source->name()));
     return federation::with_label_variables(make_pattern(Service{address, pattern}));
   }
@@ -82,7 +81,8 @@ void Planner::add_questions(const PatternPtr& pattern, const Scope& scope, Quest
     if (is_sent_whole(*service, scope)) {
       // Whether it may be depends on the engine, which a probe of no patterns finds out.
       federation::Source& source = directory_.service((*service->address.term())->text());
-      if (profile_of(source) == nullptr && !federation::needs_its_engine(service->input)) questions.try_emplace(&source);
+      if (profile_of(source) == nullptr && !federation::needs_its_engine(service->input))
+        questions.try_emplace(&source);
       return;
     }
     add_questions(opened(pattern).body, opened(pattern).scope, questions);

@@ -69,13 +69,15 @@ class Planner {
   /// Over those of `members` at which it may match.
   Leaf leaf_of(const sparql::TriplePattern& triple, const std::vector<Member>& members) const;
   /// A leaf for each pattern. It also finds the variables that join only within a member.
-  std::vector<Leaf> single_leaves(const std::vector<sparql::TriplePattern>& triples, const Scope& scope, VariableSet& local) const;
+  std::vector<Leaf> single_leaves(const std::vector<sparql::TriplePattern>& triples, const Scope& scope,
+                                  VariableSet& local) const;
   std::vector<Leaf> leaves_of(const std::vector<sparql::TriplePattern>& triples, const Demand& demand) const;
   std::vector<Leaf> group_leaves(const std::vector<Leaf>& leaves, const VariableSet& local, const Demand& demand) const;
   PlanPtr plan_leaf(const Leaf& leaf, std::vector<ExprPtr> filters, const Demand& demand) const;
   /// Null unless one source holds all that the pattern matches, and can evaluate it.
   PlanPtr plan_at_one_source(const PatternPtr& pattern, const Demand& demand);
-  PlanPtr make_fetch(const PatternPtr& pattern, const Leaf& leaf, std::vector<ExprPtr> filters, const Demand& demand) const;
+  PlanPtr make_fetch(const PatternPtr& pattern, const Leaf& leaf, std::vector<ExprPtr> filters,
+                     const Demand& demand) const;
   /// `fetch` with each source sending only its first rows, or null if one cannot.
   static PlanPtr first_rows_of_each(const PlanPtr& fetch, const std::vector<sparql::OrderKey>& keys, uint64_t rows);
   std::optional<std::vector<Member>> sole_member(const PatternPtr& pattern, const Scope& scope);
@@ -94,6 +96,10 @@ class Planner {
   Operand operand_of(const PatternPtr& pattern, const Scope& scope);
   std::vector<Operand> in_join_order(std::vector<Operand> operands, const Demand& demand) const;
   PlanPtr plan_operand(const Operand& operand, Demand demand);
+  /// Null unless the product has a limit that a factor may be cut to.
+  PlanPtr plan_first_rows(const Operand& factor, const VariableSet& variables, const Demand& product);
+
+  // plan_join_step.cpp
   PlanPtr plan_left_join(const sparql::LeftJoin& join, const Demand& demand);
   PlanPtr plan_minus(const sparql::Minus& minus, const Demand& demand);
   /// `demand` is that of the join's result.

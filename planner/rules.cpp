@@ -13,15 +13,22 @@ using namespace sparql;
 
 namespace {
 
-constexpr std::array<std::string_view, static_cast<size_t>(Rule::Bulking) + 1> kNames = {
-    "filter_pushdown",  "filter_to_values",
-    "source_selection", "remembered_statistics",
-    "summaries",        "exclusive_groups",
-    "whole_subqueries", "source_filters",
-    "join_order",       "shared_requests",
-    "equality_join", "semi_join",        "distinct_pushdown",
-    "limit_pushdown",   "top_k",
-    "bulking"};
+constexpr std::array<std::string_view, static_cast<size_t>(Rule::Bulking) + 1> kNames = {"filter_pushdown",
+                                                                                         "filter_to_values",
+                                                                                         "source_selection",
+                                                                                         "remembered_statistics",
+                                                                                         "summaries",
+                                                                                         "exclusive_groups",
+                                                                                         "whole_subqueries",
+                                                                                         "source_filters",
+                                                                                         "join_order",
+                                                                                         "shared_requests",
+                                                                                         "equality_join",
+                                                                                         "semi_join",
+                                                                                         "distinct_pushdown",
+                                                                                         "limit_pushdown",
+                                                                                         "top_k",
+                                                                                         "bulking"};
 
 struct Rewrite {
   Rule rule;

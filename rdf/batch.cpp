@@ -134,7 +134,8 @@ void Batch::append(Batch other) {
     if (find(variable, hint) == nullptr) set(variable, Column(rows));
   }
   for (size_t i = 0; i < variables.size(); ++i) {
-    if (const Column* more = other.find(variables[i], hint)) columns[i].insert(columns[i].end(), more->begin(), more->end());
+    if (const Column* more = other.find(variables[i], hint))
+      columns[i].insert(columns[i].end(), more->begin(), more->end());
     columns[i].resize(rows + other.rows);
   }
   if (!counts.empty() || !other.counts.empty()) {

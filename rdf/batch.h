@@ -38,7 +38,8 @@ struct Batch {
 
   /// Null when the batch has no column for `variable`.
   const Column* find(std::string_view variable) const;
-  /// Looks at column `hint` first, and moves it on: many variables in the order of the columns are found in linear time.
+  /// Looks at column `hint` first, and moves it on: many variables in the order of the columns are found in linear
+  /// time.
   const Column* find(std::string_view variable, size_t& hint) const;
   Count count(size_t row) const { return counts.empty() ? 1 : counts[row]; }
 

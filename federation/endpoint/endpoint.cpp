@@ -44,7 +44,8 @@ Fault fault_of(const HttpFailure& failure, const Settings& settings) {
 Fault fault_of_status(long status, const std::string& body) {
   const auto says = [&](std::string_view text) { return body.find(text) != std::string::npos; };
   const auto fault = [&](Kind kind, std::string_view remedy) {
-    const std::string words = boost::trim_all_copy(boost::replace_all_copy(body.substr(0, body.find("SPARQL query:")), "\n", " "));
+    const std::string words =
+        boost::trim_all_copy(boost::replace_all_copy(body.substr(0, body.find("SPARQL query:")), "\n", " "));
     const bool is_readable = !words.empty() && !words.starts_with('<');
     return Fault(kind, fmt::format("answered with status {}{}; {}", status,
                                    is_readable ? fmt::format(" ({})", words.substr(0, kQuotedBytes)) : "", remedy));
@@ -78,13 +79,18 @@ MakeReader reader_for(std::string_view media_type, const Select& select) {
   if (names("json")) return rdf::make_json_reader;
   if (names("xml") && !names("html")) return rdf::make_xml_reader;
   if (names("tab-separated") && select.only_iris) return make_iri_table_reader;
-  throw Fault(Kind::Lasting, fmt::format("sent '{}' in place of SPARQL results; check that its url is the endpoint, and "
-                                         "not a web page or a login", media_type.substr(0, media_type.find(';'))));
+  throw Fault(Kind::Lasting,
+              fmt::format("sent '{}' in place of SPARQL results; check that its url is the endpoint, and "
+                          "not a web page or a login",
+                          media_type.substr(0, media_type.find(';'))));
 }
 
 bool has_xml_literal(const rdf::Batch& batch) {
-  const auto is_xml = [](rdf::Term term) { return term.type() == rdf::TermType::OtherLiteral && term.datatype().ends_with("#XMLLiteral"); };
-  return std::ranges::any_of(batch.columns, [&](const rdf::Column& column) { return std::ranges::any_of(column, is_xml); });
+  const auto is_xml = [](rdf::Term term) {
+    return term.type() == rdf::TermType::OtherLiteral && term.datatype().ends_with("#XMLLiteral");
+  };
+  return std::ranges::any_of(batch.columns,
+                             [&](const rdf::Column& column) { return std::ranges::any_of(column, is_xml); });
 }
 
 void spell_booleans(rdf::Batch& batch) {
@@ -98,12 +104,12 @@ void spell_booleans(rdf::Batch& batch) {
 
 }  // namespace
 
-Endpoint::Endpoint(const Source& source, Url url, Network& network, RedirectPolicy may_follow,
-                   size_t parallel_requests)
+Endpoint::Endpoint(const Source& source, Url url, Network& network, RedirectPolicy may_follow, size_t parallel_requests)
     : source_(source),
       url_(std::move(url)),
       client_(network.client),
-      kept_replies_(source.config().tolerated_age.count() > 0 && network.replies.has_room() ? &network.replies : nullptr),
+      kept_replies_(source.config().tolerated_age.count() > 0 && network.replies.has_room() ? &network.replies
+                                                                                            : nullptr),
       may_follow_(std::move(may_follow)),
       parallel_requests_(parallel_requests),
       throttle_(std::make_shared<Throttle>(std::max<size_t>(parallel_requests, 1),

@@ -58,8 +58,8 @@ class EndpointSource final : public Source {
       const RequestForm& form = forms.emplace_back(order.request, endpoint_.profile(), config().union_default_graph);
       const size_t keys = form.keys() != nullptr ? form.keys()->rows : 1;
       if (keys == 0) continue;
-      const bool shares =
-          keys <= endpoint_.block_keys() && !order.request.limit && !form.is_large() && order.request.pattern->as<sparql::Bgp>() != nullptr;
+      const bool shares = keys <= endpoint_.block_keys() && !order.request.limit && !form.is_large() &&
+                          order.request.pattern->as<sparql::Bgp>() != nullptr;
       if (shares && requests.front().size() == kMostBranches) requests.push_back(std::exchange(requests.front(), {}));
       (shares ? requests.front() : requests.emplace_back()).push_back({&form, order.sink});
     }

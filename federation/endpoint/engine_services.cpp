@@ -55,8 +55,9 @@ bool needs_its_engine(const PatternPtr& pattern) {
     return iri.starts_with("bif:") || iri.starts_with("http://www.openlinksw.com/schemas/bif#");
   };
   return unknown_function(pattern) || any_pattern(pattern, [&](const Pattern& node) {
-    return is_engine_service(node) || (node.as<Bgp>() != nullptr && std::ranges::any_of(node.as<Bgp>()->triples, is_search));
-  });
+           return is_engine_service(node) ||
+                  (node.as<Bgp>() != nullptr && std::ranges::any_of(node.as<Bgp>()->triples, is_search));
+         });
 }
 
 PatternPtr with_label_variables(const PatternPtr& query) {

@@ -7,8 +7,8 @@ namespace weft::federation {
 
 bool is_engine_service(const sparql::Pattern& pattern);
 
-/// Whether only the engine that it was written for can evaluate the pattern: it has such a service, a function that weft
-/// does not know, or one of Virtuoso's predicates that search text.
+/// Whether only the engine that it was written for can evaluate the pattern: it has such a service, a function that
+/// weft does not know, or one of Virtuoso's predicates that search text.
 bool needs_its_engine(const sparql::PatternPtr& pattern);
 
 /// The label service binds ?xLabel, ?xAltLabel and ?xDescription where a query selects them, although no pattern has

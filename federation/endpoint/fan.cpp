@@ -65,15 +65,18 @@ Order Fans::merge(const std::vector<const Order*>& arms) {
   std::vector<ExprPtr> listed = {make_expr(kPredicate)};
   for (const Order* arm : arms) {
     const rdf::OwnedTerm& predicate = *triple_of(*arm).predicate.term();
-    const auto is_it = [&](const ExprPtr& other) { return other->as<rdf::OwnedTerm>() && *other->as<rdf::OwnedTerm>() == predicate; };
+    const auto is_it = [&](const ExprPtr& other) {
+      return other->as<rdf::OwnedTerm>() && *other->as<rdf::OwnedTerm>() == predicate;
+    };
     if (std::ranges::none_of(listed, is_it)) listed.push_back(make_expr(predicate));
   }
   auto keys = std::make_shared<rdf::Batch>(*arms[0]->request.keys);
   keys->variables = {kSubject};
-  Request request{.pattern = make_pattern(Bgp{{{Slot(kSubject), Slot(kPredicate), Slot(kObject), triple_of(*arms[0]).graph}}}),
-                  .variables = {kSubject, kPredicate, kObject},
-                  .keys = std::move(keys),
-                  .filters = {make_call(Function::In, std::move(listed))}};
+  Request request{
+      .pattern = make_pattern(Bgp{{{Slot(kSubject), Slot(kPredicate), Slot(kObject), triple_of(*arms[0]).graph}}}),
+      .variables = {kSubject, kPredicate, kObject},
+      .keys = std::move(keys),
+      .filters = {make_call(Function::In, std::move(listed))}};
   return {std::move(request), &sinks_.emplace_back([arms](rdf::Batch rows) { return deal(std::move(rows), arms); })};
 }
 

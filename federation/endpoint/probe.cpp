@@ -50,7 +50,8 @@ PatternPtr any_of(Union branches) {
 }
 
 /// Cheaper than counting, where none is expected to match. If one does, all keep the estimate of "some".
-Task<> probe_for_any(Endpoint& endpoint, std::span<const TriplePattern> patterns, std::span<Estimate> estimates, Caller caller) {
+Task<> probe_for_any(Endpoint& endpoint, std::span<const TriplePattern> patterns, std::span<Estimate> estimates,
+                     Caller caller) {
   Union branches;
   for (const TriplePattern& triple : patterns) branches.operands.push_back(matches_of(endpoint, triple));
   Select select{.pattern = any_of(std::move(branches)), .limit = 1};
@@ -81,8 +82,12 @@ Task<> probe_in_one_request(Endpoint& endpoint, std::span<const TriplePattern> p
     const std::optional<int64_t> count = whole_number(reply.columns[1][row]);
     if (tag == patterns.size() && count == 0) endpoint.identify(virtuoso_profile());
     if (tag >= patterns.size() || !count || *count < 0) continue;
-    const auto distinct = [&](size_t column) { return static_cast<double>(whole_number(reply.columns[column][row]).value_or(0)); };
-    estimates[tag] = {.rows = static_cast<double>(*count), .subjects = distinct(2), .objects = distinct(3),
+    const auto distinct = [&](size_t column) {
+      return static_cast<double>(whole_number(reply.columns[column][row]).value_or(0));
+    };
+    estimates[tag] = {.rows = static_cast<double>(*count),
+                      .subjects = distinct(2),
+                      .objects = distinct(3),
                       .at_least = static_cast<size_t>(*count) >= caller.count_limit};
   }
   endpoint.identify(generic_profile());
@@ -98,8 +103,8 @@ Task<std::vector<Estimate>> probe_endpoint(Endpoint& endpoint, std::span<const T
     const size_t first = index * kPatternsInRequest;
     const size_t count = std::min(kPatternsInRequest, patterns.size() - first);
     const bool wants_counts = caller.count_limit > 1 || endpoint.known_profile() == nullptr;
-    return (wants_counts ? probe_in_one_request : probe_for_any)(endpoint, patterns.subspan(first, count), std::span(estimates).subspan(first, count),
-                                caller.in(lane));
+    return (wants_counts ? probe_in_one_request : probe_for_any)(
+        endpoint, patterns.subspan(first, count), std::span(estimates).subspan(first, count), caller.in(lane));
   });
   co_return estimates;
 }

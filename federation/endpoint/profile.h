@@ -33,7 +33,8 @@ struct Profile {
   bool cuts_doubles = false;
   /// JSON spells booleans 1 and 0.
   bool numeric_json_booleans = false;
-  /// Its XML holds carriage returns unescaped, which a parser would turn into line feeds, and escapes XML literals twice.
+  /// Its XML holds carriage returns unescaped, which a parser would turn into line feeds, and escapes XML literals
+  /// twice.
   bool misescapes_xml = false;
 };
 

@@ -84,7 +84,8 @@ RequestForm::RequestForm(const Request& request, const Profile& profile, bool un
   }
   filter_ = conjunction(std::move(filters));
   if (request.keys) choose_keys(*request.keys, resources);
-  if (profile.invents_empty_rows || request.pattern->as<Bgp>() != nullptr) certain_ = select_.pattern->certain & VariableSet(select_.variables);
+  if (profile.invents_empty_rows || request.pattern->as<Bgp>() != nullptr)
+    certain_ = select_.pattern->certain & VariableSet(select_.variables);
   if (request.pattern->as<Bgp>() == nullptr) return;
   if (request.counts && !request.distinct) choose_counting(request, resources);
   if (!keys_ && !counts_ && !filter_ && !select_.distinct && request.pattern->as<Bgp>()->triples.size() == 1) {

@@ -23,7 +23,9 @@ constexpr int kMostTimeouts = 3;
 /// Ends an attempt whose reply holds numbers that must be asked for again.
 class CutDoubles : public Fault {
  public:
-  CutDoubles() : Fault(Kind::Lasting, "sends doubles with six digits, too late in a reply to ask for them again; run the query again") {}
+  CutDoubles()
+      : Fault(Kind::Lasting,
+              "sends doubles with six digits, too late in a reply to ask for them again; run the query again") {}
 };
 
 async::Clock::time_point after_back_off(int attempts) {
@@ -35,7 +37,8 @@ async::Clock::time_point after_back_off(int attempts) {
 /// The numbers that people choose as a row cap.
 bool is_round(uint64_t rows) {
   if (rows < 100) return rows >= 10 && (rows % 10 == 0 || rows == 25);
-  return rows % 50 == 0 || std::has_single_bit(rows) || std::has_single_bit(rows + 1) || (rows + 1) % 1000 == 0 || rows % 1000 == 1;
+  return rows % 50 == 0 || std::has_single_bit(rows) || std::has_single_bit(rows + 1) || (rows + 1) % 1000 == 0 ||
+         rows % 1000 == 1;
 }
 
 }  // namespace
@@ -60,7 +63,8 @@ Task<WholeAnswer::Outcome> WholeAnswer::fetch(Divisible divisible) {
   ReplyCache* const cache = endpoint_.kept_replies() != nullptr ? endpoint_.kept_replies() : caller_.replies;
   if (cache == nullptr || !select_.pattern->deterministic) co_return co_await fetch_from_endpoint(divisible);
   const std::string key = endpoint_.source().config().blank_scope + identity_of(select_);
-  const auto age = cache == caller_.replies ? std::chrono::milliseconds::max() : endpoint_.source().config().tolerated_age;
+  const auto age =
+      cache == caller_.replies ? std::chrono::milliseconds::max() : endpoint_.source().config().tolerated_age;
   ReplyCache::Entry entry = co_await cache->look_up(key, age, caller_.context);
   if (const std::shared_ptr<const rdf::Batch>& known = entry.rows()) {
     rdf::Batch rows = *known;
@@ -153,7 +157,8 @@ void WholeAnswer::repair(rdf::Batch& batch) {
 
 Task<> WholeAnswer::push(rdf::Batch batch) {
   repair(batch);
-  if (endpoint_.profile().cuts_doubles && (held_.rows > 0 || rdf::has_blank_node(batch))) co_return held_.append(std::move(batch));
+  if (endpoint_.profile().cuts_doubles && (held_.rows > 0 || rdf::has_blank_node(batch)))
+    co_return held_.append(std::move(batch));
   co_await deliver(std::move(batch));
 }
 

@@ -10,7 +10,9 @@ using sparql::TriplePattern;
 
 constexpr size_t kMostPrefixes = 64;
 
-bool fits(const Slot& slot, const ValueSet& values) { return slot.term() == nullptr || values.may_hold(slot.term()->get()); }
+bool fits(const Slot& slot, const ValueSet& values) {
+  return slot.term() == nullptr || values.may_hold(slot.term()->get());
+}
 
 /// Visits the predicates of which a triple may match.
 template <class Visit>
@@ -19,7 +21,8 @@ void for_each_match(const Summary& summary, const TriplePattern& triple, const V
   auto [entry, end] = name != nullptr ? summary.predicates.equal_range((*name)->text())
                                       : std::pair(summary.predicates.begin(), summary.predicates.end());
   for (; entry != end; ++entry) {
-    if (fits(triple.subject, entry->second.subjects) && fits(triple.object, entry->second.objects)) visit(entry->second);
+    if (fits(triple.subject, entry->second.subjects) && fits(triple.object, entry->second.objects))
+      visit(entry->second);
   }
 }
 

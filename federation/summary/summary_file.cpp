@@ -39,7 +39,8 @@ std::string identity_of(const fs::path& file) {
 }
 
 json::value to_json(const ValueSet& values) {
-  return json::array{json::array(values.iri_prefixes.begin(), values.iri_prefixes.end()), values.has_blank_nodes, values.has_literals};
+  return json::array{json::array(values.iri_prefixes.begin(), values.iri_prefixes.end()), values.has_blank_nodes,
+                     values.has_literals};
 }
 
 ValueSet values_from(const json::value& value) {
@@ -51,12 +52,19 @@ ValueSet values_from(const json::value& value) {
 }  // namespace
 
 fs::path summary_path(const SourceConfig& config) {
-  json::array identity = {config.type, config.url, config.user, config.base, config.graph, config.union_default_graph,
-                          config.client_certificate.string(), identity_of(config.mapping)};
+  json::array identity = {config.type,
+                          config.url,
+                          config.user,
+                          config.base,
+                          config.graph,
+                          config.union_default_graph,
+                          config.client_certificate.string(),
+                          identity_of(config.mapping)};
   for (const auto& [name, value] : config.headers) identity.push_back(json::array{name, value});
   for (const std::string& path : config.paths) identity.emplace_back(identity_of(path));
   std::error_code absent;
-  if (config.url.starts_with("sqlite:")) identity.emplace_back(fs::weakly_canonical(fs::absolute(config.directory / "."), absent).string());
+  if (config.url.starts_with("sqlite:"))
+    identity.emplace_back(fs::weakly_canonical(fs::absolute(config.directory / "."), absent).string());
   return cache_directory() / (sha256(json::serialize(identity)).substr(0, 32) + ".summary");
 }
 
@@ -75,7 +83,8 @@ std::shared_ptr<const Summary> load_summary(const SourceConfig& config) {
     for (const auto& entry : document.at("predicates").as_object()) {
       const json::value& fields = entry.value();
       const auto count = [&](size_t index) { return fields.at(index).to_number<double>(); };
-      summary->predicates[entry.key()] = {{count(0), count(1), count(2)}, values_from(fields.at(3)), values_from(fields.at(4))};
+      summary->predicates[entry.key()] = {
+          {count(0), count(1), count(2)}, values_from(fields.at(3)), values_from(fields.at(4))};
     }
     return summary;
   } catch (const std::exception&) {
@@ -90,8 +99,9 @@ size_t save_summary(const Summary& summary, const SourceConfig& config) {
   json::object& predicates = document["predicates"].emplace_object();
   for (const auto& [name, predicate] : summary.predicates) {
     const Estimate& counts = predicate.counts;
-    predicates[name] = json::array{std::llround(counts.rows), std::llround(counts.subjects), std::llround(counts.objects),
-                                   to_json(predicate.subjects), to_json(predicate.objects)};
+    predicates[name] =
+        json::array{std::llround(counts.rows), std::llround(counts.subjects), std::llround(counts.objects),
+                    to_json(predicate.subjects), to_json(predicate.objects)};
   }
   const std::string text = json::serialize(document);
   const std::string content = fmt::format("{}\n{}\n", sha256(text), text);

@@ -50,15 +50,18 @@ std::variant<Arguments, ExitCode> parse_arguments(int argc, const char* const* a
   query.add_option("-o,--output", arguments.output_file, "Write the answer here, once it is whole")->type_name("FILE");
   query.add_option("--stats", arguments.statistics_file, "Write what the query cost here, as JSON")->type_name("FILE");
 
-  CLI::App& explain = with_query(add_command(app, arguments, Command::Explain, "explain", "Show a query's plan"), arguments);
+  CLI::App& explain =
+      with_query(add_command(app, arguments, Command::Explain, "explain", "Show a query's plan"), arguments);
   explain.add_option("-f,--format", arguments.format)->check(CLI::IsMember({"text", "json", "dot"}));
   explain.add_flag("--analyze", arguments.analyze, "Run the query, and show what each operator did");
 
-  CLI::App& check = with_query(add_command(app, arguments, Command::Check, "check", "Check a catalog, its mappings, and queries"), arguments);
+  CLI::App& check = with_query(
+      add_command(app, arguments, Command::Check, "check", "Check a catalog, its mappings, and queries"), arguments);
   check.add_flag("--connect", arguments.connect, "Also try each source");
   check.add_flag("--list-rules", arguments.list_rules, "List the planner rules that rules_off takes");
 
-  add_command(app, arguments, Command::Analyze, "analyze", "Build the summaries that speed up sources which seldom change");
+  add_command(app, arguments, Command::Analyze, "analyze",
+              "Build the summaries that speed up sources which seldom change");
 
   try {
     app.parse(argc, argv);

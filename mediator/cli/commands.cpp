@@ -142,13 +142,15 @@ ExitCode check(const Arguments& arguments) {
 }
 
 ExitCode analyze(const Arguments& arguments) {
-  if (arguments.catalog.empty() && arguments.sources.empty()) throw InputError("give sources to analyze: -c CATALOG or -s SOURCE");
+  if (arguments.catalog.empty() && arguments.sources.empty())
+    throw InputError("give sources to analyze: -c CATALOG or -s SOURCE");
   ExitCode worst = kWhole;
   make_mediator(arguments).analyze([&](const Analysis& source, size_t done, size_t all) {
     if (!source.error.empty()) worst = kFailed;
-    const std::string outcome = fmt::format("source '{}': {} triples, {} predicates, a summary of {} bytes{}", source.name,
-        source.triples, source.predicates, source.summary_bytes,
-        source.is_trusted ? "" : "; queries will use it once 'changes' is \"never\" or an age");
+    const std::string outcome =
+        fmt::format("source '{}': {} triples, {} predicates, a summary of {} bytes{}", source.name, source.triples,
+                    source.predicates, source.summary_bytes,
+                    source.is_trusted ? "" : "; queries will use it once 'changes' is \"never\" or an age");
     report(fmt::format("[{}/{}] {}", done, all, source.error.empty() ? outcome : source.error));
   });
   return worst;

@@ -36,9 +36,9 @@ TEST(Catalog, ReadsSourcesInOrderWithUnitsPathsAndTheEnvironment) {
 
 TEST(Settings, RefusesValuesThatMakeNoSense) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"batch_rows", "0"},  {"threads", "-1"},       {"threads", "1.5"},   {"timeout", "soon"},
-      {"timeout", "0s"},    {"memory_limit", "nan"}, {"join", "fastest"}, {"allow_services", "file:///etc"},
-      {"batch_rows", ""},   {"time_out", "1s"}};
+      {"batch_rows", "0"}, {"threads", "-1"},       {"threads", "1.5"},  {"timeout", "soon"},
+      {"timeout", "0s"},   {"memory_limit", "nan"}, {"join", "fastest"}, {"allow_services", "file:///etc"},
+      {"batch_rows", ""},  {"time_out", "1s"}};
   for (const auto& entry : cases) EXPECT_THROW(Settings().set(entry.first, entry.second), InputError) << entry.first;
 }
 

@@ -48,7 +48,8 @@ TEST(Mediator, CancellingOrDroppingResultsEndsTheQuery) {
 TEST(Mediator, AServiceOutsideTheCatalogIsRefusedUnlessAllowed) {
   const std::string query = "ASK { SERVICE SILENT <http://127.0.0.1:1/open/sparql> { ?s ?p ?o } }";
   EXPECT_THROW(Mediator(Catalog()).query(query).boolean(), ServiceRefused);
-  EXPECT_THROW(Mediator(Catalog().set("allow_services", "http://127.0.0.1:1/op")).query(query).boolean(), ServiceRefused);
+  EXPECT_THROW(Mediator(Catalog().set("allow_services", "http://127.0.0.1:1/op")).query(query).boolean(),
+               ServiceRefused);
   Results allowed = Mediator(Catalog().set("allow_services", "http://127.0.0.1:1/open")).query(query);
   EXPECT_TRUE(allowed.boolean());
   EXPECT_EQ(allowed.warnings().size(), 1);
@@ -64,9 +65,7 @@ TEST(Mediator, ManyThreadsShareOne) {
       right += out.view() == "?n\n21\n" ? 1 : 0;
     }
   };
-  {
-    const std::array threads = {std::jthread(ask), std::jthread(ask), std::jthread(ask), std::jthread(ask)};
-  }
+  { const std::array threads = {std::jthread(ask), std::jthread(ask), std::jthread(ask), std::jthread(ask)}; }
   EXPECT_EQ(right, 400);
 }
 

@@ -34,10 +34,9 @@ Batch read_bytewise(MakeReader make, std::string_view document) {
 
 TEST(Results, EveryKindOfTermSurvivesWritingAndReadingByteByByte) {
   Arena arena;
-  const Batch batch =
-      column_of({Term::iri("http://e/é?a&b"), Term::string(" <a> \"b\"\\\r\n\t😀 "), Term::string(""), Term(),
-                 Term::integer(-7), arena.literal("007", TermType::Integer), arena.lang_string("x", "en-GB"),
-                 arena.literal("x", "http://e/unit")});
+  const Batch batch = column_of({Term::iri("http://e/é?a&b"), Term::string(" <a> \"b\"\\\r\n\t😀 "), Term::string(""),
+                                 Term(), Term::integer(-7), arena.literal("007", TermType::Integer),
+                                 arena.lang_string("x", "en-GB"), arena.literal("x", "http://e/unit")});
   EXPECT_EQ(read_bytewise(make_json_reader, written(make_json_writer, batch)).columns, batch.columns);
   EXPECT_EQ(read_bytewise(make_xml_reader, written(make_xml_writer, batch)).columns, batch.columns);
 }
