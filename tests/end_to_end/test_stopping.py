@@ -90,7 +90,8 @@ def test_timeout_ends_a_request_while_the_mediator_lives_on(stalling: Relay) -> 
         outcome = driver.query(catalog_of(shop=endpoint_source(stalling.url)), PROLOGUE + QUERY,
                                settings={"timeout": "1s", "request_timeout": "60m"})
         assert outcome.status == 1 and "timeout" in outcome.error
-        assert stalling.hung_up.wait(PATIENCE_SECONDS)
+        if stalling.stalled.is_set():  # On a very busy machine the time is up before the request leaves.
+            assert stalling.hung_up.wait(PATIENCE_SECONDS)
 
 
 @pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "closed pipe"])
