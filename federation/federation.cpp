@@ -47,6 +47,7 @@ Source* Federation::find(std::string_view address) const {
 std::unique_ptr<Source> Federation::make_service(const std::string& address) const {
   if (address.starts_with(kSourcePrefix)) {
     std::vector<std::string_view> names;
+    names.reserve(sources_.size());
     for (const auto& source : sources_) names.push_back(source->name());
     throw InputError(
         fmt::format("SERVICE <{}>: {}", address, unknown_name("source", address.substr(kSourcePrefix.size()), names)));

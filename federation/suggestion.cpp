@@ -28,7 +28,7 @@ size_t edit_distance(std::string_view typed, std::string_view known) {
 
 std::string unknown_name(std::string_view kind, std::string_view name, std::span<const std::string_view> known) {
   const auto nearest = std::ranges::min_element(known, {}, [&](std::string_view k) { return edit_distance(name, k); });
-  const std::string unknown = fmt::format("unknown {} '{}'", kind, name);
+  std::string unknown = fmt::format("unknown {} '{}'", kind, name);
   if (nearest == known.end()) return unknown;
   if (edit_distance(name, *nearest) <= std::max<size_t>(2, std::max(name.size(), nearest->size()) / 2)) {
     return fmt::format("{}; did you mean '{}'?", unknown, *nearest);

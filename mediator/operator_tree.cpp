@@ -31,6 +31,7 @@ OperatorPtr OperatorTree::build(const planner::PlanPtr& plan) {
       [&](const op::Union&) { return make_union(query, in); },
       [&](const op::Join& node) {
         std::vector<JoinStep> steps;
+        steps.reserve(node.steps.size());
         for (const auto& step : node.steps) steps.push_back({in[steps.size() + 1], step->semantics, step->keys});
         return make_join(query, in[0], std::move(steps), node.first_round_rows);
       },

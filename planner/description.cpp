@@ -101,6 +101,7 @@ class Describer {
 
   Description operator()(const op::Sort& node) const {
     std::vector<std::string> parts;
+    parts.reserve(node.keys.size());
     for (const OrderKey& key : node.keys) parts.push_back(text_of(key.value) + (key.descending ? " descending" : ""));
     return {node.limit ? fmt::format("Top {}", *node.limit) : "Sort", fmt::format("by {}", fmt::join(parts, ", "))};
   }

@@ -111,7 +111,7 @@ class Normalizer {
       return no_solutions();
     }
     const PatternPtr input = inside(graph, graph.name);
-    const PatternPtr scoped = has_closure(input) ? make_pattern(Graph{graph.name, input}) : input;
+    PatternPtr scoped = has_closure(input) ? make_pattern(Graph{graph.name, input}) : input;
     if (graph_.dataset != nullptr || needs_triple_in(input, graph.name)) return scoped;
     const PatternPtr exists = make_pattern(Slice{make_pattern(Project{any_triple_in(graph.name, fresh_), {}}), 0, 1});
     return joined({exists, scoped});

@@ -43,7 +43,7 @@ PlanPtr Planner::plan_left_join(const LeftJoin& join, const Demand& demand) {
   Demand of_left = demand.of_input(join.right->mentioned | tested);
   // Each left row gives at least one row.
   if (!demand.distinct) of_left.limit = demand.limit;
-  const PlanPtr left = plan(join.left, of_left);
+  PlanPtr left = plan(join.left, of_left);
   if (left->is_empty()) return left;
   JoinSemantics semantics{.kind = JoinKind::Left};
   if (!join.condition || !join.condition->has_exists) {
@@ -67,7 +67,7 @@ PlanPtr Planner::plan_left_join(const LeftJoin& join, const Demand& demand) {
 }
 
 PlanPtr Planner::plan_minus(const Minus& minus, const Demand& demand) {
-  const PlanPtr left = plan(minus.left, demand.of_input(minus.right->possible));
+  PlanPtr left = plan(minus.left, demand.of_input(minus.right->possible));
   if (left->is_empty() || !minus.left->possible.intersects(minus.right->possible)) return left;
   JoinSemantics semantics{.kind = JoinKind::Minus};
   if (demand.scope.outer) semantics.substituted = demand.scope.outer->witnesses;

@@ -87,7 +87,7 @@ PlanPtr Planner::plan_slice(const Slice& slice, const Demand& demand) {
     of_input.row_goal = slice.offset + std::min(*slice.limit, UINT64_MAX - slice.offset);
     if (*of_input.row_goal <= UINT32_MAX) of_input.limit = of_input.row_goal;
   }
-  const PlanPtr input = plan(slice.input, of_input);
+  PlanPtr input = plan(slice.input, of_input);
   if (input->is_empty()) return input;
   return make_plan(op::Slice{input, slice.offset, slice.limit, partition},
                    std::min(input->estimated_rows, static_cast<double>(of_input.row_goal.value_or(UINT64_MAX))));
@@ -147,7 +147,7 @@ PlanPtr Planner::plan_group(const Group& group, const Demand& demand) {
   if (group.keys.empty() && !result.keys.empty()) {
     // Each graph and each outer solution has its one group, even with no rows in it.
     result.placeholder = fresh_.next();
-    const PlanPtr each = plan(make_pattern(Bgp{}), Demand::of_all(demand.scope, {}));
+    PlanPtr each = plan(make_pattern(Bgp{}), Demand::of_all(demand.scope, {}));
     if (each->is_empty()) return each;
     op::Union both{
         {make_plan(op::Extend{each, result.placeholder, make_expr(rdf::OwnedTerm(rdf::Term::boolean(true)))})}};

@@ -116,7 +116,7 @@ PlanPtr Planner::plan_steps(const Slot& from, const Path& path, const Slot& to, 
   of_step.keys = VariableSet(reach.frontier.variables);
   of_step.key_rows = std::max(1.0, demand.key_rows);
   of_step.distinct = rules_.has(Rule::DistinctPushdown);
-  const PlanPtr steps = plan(step, of_step);
+  PlanPtr steps = plan(step, of_step);
   if (steps->is_empty()) return steps;
 
   PlanPtr result = make_plan(op::Closure{steps, reach}, steps->estimated_rows * kUsualDepth);

@@ -105,6 +105,7 @@ Task<bool> WholeAnswer::try_unordered_pages(uint64_t total) {
 // Each page begins with the last row of the one before, which shows that the order held still.
 Task<> WholeAnswer::fetch_ordered_pages(uint64_t total) {
   std::vector<OrderKey> keys;
+  keys.reserve(select_.variables.size());
   for (const Variable& variable : select_.variables) keys.push_back({make_expr(variable)});
   // The order stands in a sub-select, because Virtuoso refuses ORDER BY with an OFFSET past 10,000.
   Select ordered = select_;

@@ -18,7 +18,7 @@ constexpr double kLargeRows = 5000;
 const Variable kCount = "#count";
 
 PatternPtr in_any_graph(TriplePattern triple, const Variable& graph) {
-  const PatternPtr in_default_graph = make_pattern(Bgp{{triple}});
+  PatternPtr in_default_graph = make_pattern(Bgp{{triple}});
   if (triple.graph) return in_default_graph;
   triple.graph = Slot(graph);
   return make_pattern(Union{{in_default_graph, make_pattern(Bgp{{triple}})}});
@@ -151,6 +151,7 @@ void RequestForm::choose_keys(const rdf::Batch& keys, const VariableSet& resourc
   const rdf::Batch sent = sendable.size() == possible.variables.size() ? possible : distinct_rows(possible, sendable);
   // In order, so that the same keys make the same request, which caches here and at the endpoint then recognise.
   std::vector<SortColumn> columns;
+  columns.reserve(sent.columns.size());
   for (const rdf::Column& column : sent.columns) columns.push_back({column});
   keys_ = sent.take(sorted_rows(columns, sent.rows, sent.rows));
 }
