@@ -20,6 +20,14 @@ constexpr int kMostRedirects = 5;
 constexpr size_t kQuotedBytes = 300;
 constexpr size_t kParsedBytes = size_t{64} << 10;
 
+constexpr std::string_view kGaveUp = "it gave up on the query, so narrow the query or raise the endpoint's time limit";
+
+/// As Blazegraph, QLever and Fuseki do.
+bool speaks_of_time_out(std::string_view text) {
+  return std::ranges::any_of(std::array{"TimeoutException", "timed out", "due to timeout"},
+                             [&](const char* words) { return text.find(words) != std::string_view::npos; });
+}
+
 Fault fault_of(const HttpFailure& failure, const Settings& settings) {
   switch (failure.kind()) {
     case HttpFailure::Kind::Unreachable:
@@ -55,9 +63,7 @@ Fault fault_of_status(long status, const std::string& body) {
   if (status == 413 || status == 414 || status == 431 || says("Too many arguments") || says("SQ200")) {
     return fault(Kind::TooLarge, "the request is too large for it, so shorten the query");
   }
-  if (status == 408 || status == 504 || says("TimeoutException") || says("timed out")) {
-    return fault(Kind::TimedOut, "it gave up on the query, so narrow the query or raise the endpoint's time limit");
-  }
+  if (status == 408 || status == 504 || speaks_of_time_out(body)) return fault(Kind::TimedOut, kGaveUp);
   if (status == 429 || status == 503) {
     return fault(Kind::Throttled, "it is busy, so try later, or lower its 'requests_per_second'");
   }
@@ -83,6 +89,16 @@ MakeReader reader_for(std::string_view media_type, const Select& select) {
               fmt::format("sent '{}' in place of SPARQL results; check that its url is the endpoint, and "
                           "not a web page or a login",
                           media_type.substr(0, media_type.find(';'))));
+}
+
+/// Feeds the first of the bytes.
+void feed(rdf::ResultReader& reader, std::string_view bytes) {
+  try {
+    reader.feed(bytes.substr(0, kParsedBytes));
+  } catch (const rdf::MalformedResults&) {
+    if (!speaks_of_time_out(bytes)) throw;
+    throw Fault(Kind::TimedOut, fmt::format("broke off its reply with a time-out; {}", kGaveUp));
+  }
 }
 
 bool has_xml_literal(const rdf::Batch& batch) {
@@ -131,6 +147,15 @@ bool Endpoint::has_sent_more_than(uint64_t rows) {
   return false;
 }
 
+// Each request is retried on its own, so without this many of them could wait their turn for one dead source.
+bool Endpoint::has_been_silent_too_long(std::chrono::milliseconds request_timeout) {
+  const async::Clock::time_point now = async::Clock::now();
+  const bool is_first =
+      now - silent_since_.load() > 6 * request_timeout || silent_since_.load() == async::Clock::time_point();
+  if (is_first) silent_since_ = now - request_timeout;
+  return now - silent_since_.load() > 3.5 * request_timeout;
+}
+
 Task<Endpoint::End> Endpoint::attempt(const Select& select, Format format, Sink& sink, Caller caller) {
   const SelectText text = to_text(select);
   try {
@@ -147,9 +172,14 @@ Task<Endpoint::End> Endpoint::attempt(const Select& select, Format format, Sink&
       End cut{.announced_cap = *cap};
       co_return cut;
     }
-    co_return co_await read_rows(opened, select, text, sink, caller);
+    End end = co_await read_rows(opened, select, text, sink, caller);
+    silent_since_ = async::Clock::time_point();
+    co_return end;
   } catch (const HttpFailure& failure) {
-    throw fault_of(failure, *caller.settings);
+    const Fault fault = fault_of(failure, *caller.settings);
+    const bool is_dead =
+        failure.kind() == HttpFailure::Kind::Silent && has_been_silent_too_long(caller.settings->request_timeout);
+    throw Fault(is_dead ? Kind::Lasting : fault.kind(), fault.what());
   } catch (const rdf::MalformedResults& error) {
     throw Fault(Kind::Unreadable, fmt::format("sent a reply that is cut or malformed: {}; it may have run out of time, "
                                               "so narrow the query or see its log",
@@ -216,6 +246,7 @@ Task<HttpRequest> Endpoint::prepare(const Url& target, const std::string& query,
 }
 
 Task<> Endpoint::refuse(Opened& opened, Caller caller) {
+  if (opened.head.retry_after) throttle_->pause_until(async::Clock::now() + *opened.head.retry_after);
   std::string body;
   for (std::string more = " "; !more.empty() && body.size() < kParsedBytes; body += more) {
     more = co_await opened.reply->read(caller.context);
@@ -223,7 +254,6 @@ Task<> Endpoint::refuse(Opened& opened, Caller caller) {
   body.resize(std::min(body.size(), kParsedBytes));
   const Fault fault = fault_of_status(opened.head.status, without_secrets(body, source_.config()));
   if (fault.kind() == Kind::Throttled) client_.host_throttle(url_).overloaded();
-  if (opened.head.retry_after) throttle_->pause_until(async::Clock::now() + *opened.head.retry_after);
   throw Fault(fault);
 }
 
@@ -253,7 +283,7 @@ Task<Endpoint::End> Endpoint::read_rows(Opened& opened, const Select& select, co
     }
     for (size_t at = 0; at < bytes.size(); at += kParsedBytes) {
       if (reader->pending_rows() >= caller.settings->batch_rows) co_await sink.push(take_rows());
-      reader->feed(std::string_view(bytes).substr(at, kParsedBytes));
+      feed(*reader, std::string_view(bytes).substr(at));
     }
   }
   reader->finish();

@@ -74,6 +74,8 @@ class Endpoint {
     HttpHead head;
   };
 
+  /// Notes a request that got nothing.
+  bool has_been_silent_too_long(std::chrono::milliseconds request_timeout);
   async::Task<Opened> open(const std::string& query, Format format, Caller caller);
   async::Task<HttpRequest> prepare(const Url& target, const std::string& query, Format format, Caller caller);
   async::Task<> refuse(Opened& opened, Caller caller);
@@ -91,6 +93,8 @@ class Endpoint {
   std::atomic<bool> takes_only_get_ = false;
   std::atomic<size_t> block_keys_ = SIZE_MAX;
   std::atomic<uint64_t> longest_reply_ = 0;
+  /// When the requests began of which none has been answered; the epoch if the last one was.
+  std::atomic<async::Clock::time_point> silent_since_{};
   ExactDoubles exact_doubles_;
 };
 

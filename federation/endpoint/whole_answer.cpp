@@ -92,7 +92,13 @@ Task<WholeAnswer::Outcome> WholeAnswer::fetch_from_endpoint(Divisible divisible)
   }
 
   std::optional<uint64_t> cap = end.announced_cap;
-  if (!cap) cap = co_await unannounced_cap(end.rows);
+  try {
+    if (!cap) cap = co_await unannounced_cap(end.rows);
+  } catch (const SourceError&) {
+    // The count is a little larger than the request itself, and may be what the endpoint refuses.
+    if (!may_divide()) throw;
+    co_return Outcome::AskForLess;
+  }
   if (cap && may_divide()) co_return Outcome::AskForLess;
   if (cap) {
     co_await fetch_pages(*cap);

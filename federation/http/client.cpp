@@ -67,10 +67,11 @@ class HttpClient::Transfer {
   }
 
   void end(std::optional<HttpFailure> failure) {
-    request_.permits.clear();
     const std::scoped_lock lock(mutex_);
     if (!failure_) failure_ = std::move(failure);
     if (!failure_ && !head_) head_ = read_head();
+    // No other request may start before the reader has seen how long to pause.
+    if (!head_ || !head_->retry_after) request_.permits.clear();
     ended_ = true;
     arrived_.notify_all();
   }

@@ -112,4 +112,23 @@ def test_a_timeout_shrinks_the_block(upstream: str, engine: str) -> None:
 @pytest.mark.parametrize("engine", FAILURES_MID_STREAM)
 def test_a_failure_mid_stream_is_noticed(upstream: str, engine: str) -> None:
     with relay_to(upstream, posing_as(engine, FAILURES_MID_STREAM[engine])) as relay:
-        assert_fails(run_query(beside_wanted(relay.url), SCAN), 1, "shop", "cut or malformed")
+        assert_fails(run_query(beside_wanted(relay.url), SCAN), 1, "shop", "narrow the query")
+
+
+@pytest.mark.parametrize("engine", ["fuseki", "blazegraph"])
+def test_a_timeout_mid_stream_shrinks_the_block(upstream: str, engine: str) -> None:
+    with relay_to(upstream, posing_as(engine, FAILURES_MID_STREAM[engine])) as relay:
+        assert rows_of(beside_wanted(relay.url), JOIN, "--set", "join=bind") == JOINED
+
+
+def test_a_count_that_is_too_large_shrinks_the_block(upstream: str) -> None:
+    """The count that checks a round reply is a little longer than the request that it checks."""
+    def refuse_the_count(reply: Reply) -> Reply:
+        is_too_long = "COUNT(" in reply.query and reply.query.count("/item") > 99
+        return Reply(b"too large", "text/plain", 413) if is_too_long else reply
+
+    keys = " ".join(f":item{number}" for number in range(100))
+    with relay_to(upstream, refuse_the_count) as relay:
+        catalog = catalog_of(wanted=file_source("wanted.ttl", "".join(f"{key} a :Wanted .\n" for key in keys.split())),
+                             shop=endpoint_source(relay.url))
+        assert rows_of(catalog, JOIN, "--set", "join=bind") == sorted(map(str, range(100)))

@@ -4,7 +4,7 @@ import json
 import os
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
@@ -93,7 +93,8 @@ def test_with_summaries_each_member_gets_the_whole_query_once(shops: Shops) -> N
     assert requests_of(catalog, PRICES, ["700", "701", "702"]) == len(SHOPS)
     look_up = "SELECT ?price { <http://south.example/o2> :price ?price }"
     assert requests_of(catalog, look_up, ["201"]) == 1
-    assert "not to north, east: by its summary" in output_of(weft.run("explain", "-c", catalog, "-e", PROLOGUE + look_up))
+    plan = output_of(weft.run("explain", "-c", catalog, "-e", PROLOGUE + look_up))
+    assert "not to north, east: by its summary" in plan
 
 
 def test_a_summary_older_than_the_source_allows_is_not_believed(shops: Shops) -> None:
@@ -104,9 +105,9 @@ def test_a_summary_older_than_the_source_allows_is_not_believed(shops: Shops) ->
     assert rows_of(catalog, NOTES) == ['"new"', "UNDEF", "UNDEF"]
 
 
-@pytest.mark.parametrize("damage", [lambda text: "", lambda text: text[:-40], lambda text: text.replace("north", "nooth")],
-                         ids=["empty", "cut", "changed"])
-def test_a_damaged_summary_costs_only_speed(shops: Shops, damage) -> None:
+@pytest.mark.parametrize("damage", [lambda text: "", lambda text: text[:-40],
+                                    lambda text: text.replace("north", "nooth")], ids=["empty", "cut", "changed"])
+def test_a_damaged_summary_costs_only_speed(shops: Shops, damage: Callable[[str], str]) -> None:
     catalog = shops.catalog(changes="never")
     output_of(weft.run("analyze", "-c", catalog))
     for file in summary_files():
@@ -114,7 +115,8 @@ def test_a_damaged_summary_costs_only_speed(shops: Shops, damage) -> None:
     assert requests_of(catalog, PRICES, ["700", "701", "702"]) > len(SHOPS)
 
 
-def test_without_a_cache_folder_queries_run_and_analyze_says_why_not(shops: Shops, monkeypatch) -> None:
+def test_without_a_cache_folder_queries_run_and_analyze_says_why_not(shops: Shops,
+                                                                     monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("XDG_CACHE_HOME", "/dev/null/cache")
     catalog = shops.catalog(changes="never")
     assert rows_of(catalog, PRICES) == ["700", "701", "702"]

@@ -111,7 +111,8 @@ def test_a_pause_that_is_too_long_fails_without_another_request(upstream: str) -
 
 @pytest.mark.parametrize("query, join, answered", [
     (QUERY, "bind", 0), (QUERY, "hash", 1), (QUERY, "bind", 1), (QUERY, "bind", 3), (QUERY, "nested", 1),
-], ids=["probe", "scan", "first block", "later block", "single keys"])
+    ("SELECT * { %s }" % " UNION ".join(f"{{ ?item a :Wanted ; :price {n} }}" for n in range(12)), "hash", 1),
+], ids=["probe", "scan", "first block", "later block", "single keys", "many branches"])
 def test_a_silent_source_costs_at_most_five_timeouts(upstream: str, query: str, join: str, answered: int) -> None:
     """With one request at a time, each that goes unanswered costs one."""
     with relay_to(upstream, lambda reply: reply if len(relay.exchanges) < answered else SILENCE) as relay:
@@ -119,3 +120,12 @@ def test_a_silent_source_costs_at_most_five_timeouts(upstream: str, query: str, 
                             "--set", "request_timeout=300ms")
     assert_fails(outcome, 1, "shop", "request_timeout")
     assert sum(exchange.reply is SILENCE for exchange in relay.exchanges) <= 5
+
+
+def test_retry_after_holds_for_requests_that_wait_their_turn(upstream: str) -> None:
+    refusal = Reply(b"slow down", "text/plain", 429, {"Retry-After": "1"})
+    query = "SELECT * { %s }" % " UNION ".join(f"{{ ?item a :Wanted ; :price {n} }}" for n in range(12))
+    with relay_to(upstream, lambda reply: refusal if len(relay.exchanges) == 3 else reply) as relay:
+        assert len(rows_of(beside_wanted(relay, parallel_requests=1), query, "--set", "join=hash")) == 12
+    refused, following = relay.exchanges[3:5]
+    assert following.time >= refused.time + 1
