@@ -142,10 +142,13 @@ def time_join(shop: Shop, folder: Path, repeats: int) -> None:
             seconds = timed(lambda: query(folder, "-c", catalog, "-e", QUERY, "--stats", folder / "stats"), expected)
             runs.append((seconds, json.loads((folder / "stats").read_text())))
             sql_seconds.append(timed(lambda: postgresql.execute(everything, f"COPY ({SQL}) TO STDOUT CSV"), expected))
+        resident_kb = subprocess.run(["/usr/bin/time", "-f", "%M", weft.program("weft"), "query", "-c", catalog, "-e",
+                                      QUERY, "-o", "/dev/null"], capture_output=True, text=True, check=True).stderr
     seconds, stats = min(runs, key=lambda run: float(run[0]))
     print(f"A join of {len(expected):,} rows, best of {repeats}")
     print(f"  weft, four sources   {seconds * 1000:8,.1f} ms   {seconds / min(sql_seconds):.1f} times psql, "
-          f"peak memory {stats['peak_memory_bytes'] / 1e6:,.0f} MB")
+          f"peak memory {int(resident_kb) / 1000:,.0f} MB, "
+          f"{stats['peak_memory_bytes'] / 1e6:,.0f} MB of it in operators")
     print(f"  psql, one database   {min(sql_seconds) * 1000:8,.1f} ms")
     for name, source in stats["sources"].items():
         print(f"  requests to {name:10}{source['requests']:7,}      {source['bytes'] / 1000:,.0f} kB")

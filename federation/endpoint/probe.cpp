@@ -111,6 +111,8 @@ Task<> probe_for_any(Endpoint& endpoint, std::span<const TriplePattern> patterns
 }  // namespace
 
 Task<std::vector<Estimate>> probe_endpoint(Endpoint& endpoint, std::span<const TriplePattern> patterns, Caller caller) {
+  // Counts are remembered with the time of the probe, so none may come from a reply that was kept.
+  caller.replies = nullptr;
   // A pattern for which no count comes back may still match.
   std::vector<Estimate> estimates(patterns.size(), Estimate{.rows = 1, .at_least = true});
   const bool wants_counts = caller.count_limit > 1 || endpoint.known_profile() == nullptr;

@@ -8,6 +8,7 @@
 #include "async/signal.h"
 #include "federation/sinks.h"
 #include "sparql/repeatable.h"
+#include "sparql/traversal.h"
 
 namespace weft::federation {
 namespace {
@@ -32,6 +33,12 @@ async::Clock::time_point after_back_off(int attempts) {
   thread_local std::minstd_rand random(std::random_device{}());
   const double milliseconds = (25 << attempts) * std::uniform_real_distribution(0.5, 1.0)(random);
   return async::Clock::now() + std::chrono::milliseconds(static_cast<int64_t>(milliseconds));
+}
+
+bool reads_the_clock(const sparql::PatternPtr& pattern) {
+  return any_expr(pattern, [](const sparql::Expr& expr) {
+    return expr.as<sparql::Call>() != nullptr && expr.as<sparql::Call>()->function == sparql::Function::Now;
+  });
 }
 
 /// The numbers that people choose as a row cap.
@@ -60,8 +67,9 @@ Task<rdf::Batch> WholeAnswer::collect(Endpoint& endpoint, Select select, Caller 
 }
 
 Task<WholeAnswer::Outcome> WholeAnswer::fetch(Divisible divisible) {
-  ReplyCache* const cache = endpoint_.kept_replies() != nullptr ? endpoint_.kept_replies() : caller_.replies;
-  if (cache == nullptr || !select_.pattern->deterministic) co_return co_await fetch_from_endpoint(divisible);
+  if (caller_.replies == nullptr || !select_.pattern->deterministic) co_return co_await fetch_from_endpoint(divisible);
+  const bool may_outlast_query = endpoint_.kept_replies() != nullptr && !reads_the_clock(select_.pattern);
+  ReplyCache* const cache = may_outlast_query ? endpoint_.kept_replies() : caller_.replies;
   const std::string key = endpoint_.source().config().blank_scope + identity_of(select_);
   const auto age =
       cache == caller_.replies ? std::chrono::milliseconds::max() : endpoint_.source().config().tolerated_age;

@@ -143,3 +143,9 @@ def test_an_identical_request_is_sent_once(shops: Shops) -> None:
 def test_little_is_fetched_for_a_small_answer(shops: Shops, query: str) -> None:
     output_of(run_query(shops.catalog(), query, "--stats", "stats.json"))
     assert all(source["bytes"] < 5000 for source in json.loads(Path("stats.json").read_text())["sources"].values())
+
+
+def test_a_reply_that_depends_on_the_time_is_not_kept(shops: Shops, driver: weft.Driver) -> None:
+    catalog = shops.catalog(changes="never", engine="generic")
+    query = "SELECT ?now { SERVICE <urn:source:north> { BIND(NOW() AS ?now) } }"
+    assert [ask(driver, catalog, query)[1] for _ in range(2)] == [1, 1]
