@@ -236,7 +236,8 @@ void Catalog::add_location(const std::string& location) {
     source.name = url->origin.substr(url->origin.find("://") + 3);
   } else if (location.starts_with("http://") || location.starts_with("https://")) {
     throw InputError("-s: the address is malformed; in a password, write characters such as / and @ as %2F and %40");
-  } else if (location.starts_with("sqlite:") || location.find("://") != std::string::npos) {
+  } else if (location.starts_with("sqlite:") || location.starts_with("odbc:") ||
+             location.find("://") != std::string::npos) {
     source.type = "sql";
     source.url = location;
     source.name = location.substr(0, location.find(':'));

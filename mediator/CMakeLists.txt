@@ -19,3 +19,4 @@ target_compile_definitions(weft_mediator PRIVATE WEFT_VERSION="${PROJECT_VERSION
 add_library(weft::weft ALIAS weft_mediator)
 
 add_subdirectory(cli)
+add_subdirectory(export)

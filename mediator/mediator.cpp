@@ -1,6 +1,7 @@
 #include "weft/mediator.h"
 
 #include "mediator/explanation.h"
+#include "mediator/export/running_export.h"
 #include "mediator/running_query.h"
 #include "rdf/read/reader.h"
 #include "sparql/parser.h"
@@ -45,6 +46,10 @@ std::string Mediator::explain(std::string_view sparql, const ExplainOptions& how
   while (query.next()) {
   }
   return mediator::explanation(query.statistics(true), how);
+}
+
+Export Mediator::export_data(const ExportOptions& options) const {
+  return Export(std::make_unique<mediator::RunningExport>(engine_, options));
 }
 
 void Mediator::check(std::string_view sparql, const QueryOptions& options) const { parse(sparql, options, *engine_); }

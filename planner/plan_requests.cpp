@@ -198,7 +198,13 @@ std::optional<std::vector<Member>> Planner::sole_member(const PatternPtr& patter
     if (sole) add(sole_member(part, scope));
     return part;
   };
-  if (pattern->as<PathPattern>() || pattern->as<Graph>() || pattern->as<Service>()) sole.reset();
+  if (pattern->as<Graph>() || pattern->as<Service>()) sole.reset();
+  if (const auto* path = pattern->as<PathPattern>()) {
+    // A path names no graph, and between two variables its empty walks would match the nodes of every source.
+    const bool is_anchored = path->subject.term() != nullptr || path->object.term() != nullptr;
+    if (!is_anchored || scope.graph.dataset != nullptr || scope.graph.name) sole.reset();
+    if (sole) add_part(path_step(path->path, fresh_.next(), fresh_.next(), scope));
+  }
   if (const auto* bgp = pattern->as<Bgp>()) {
     for (const TriplePattern& triple : bgp->triples) add(leaf_of(triple, *scope.members).members);
   }

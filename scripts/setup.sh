@@ -4,8 +4,9 @@
 # Unversioned Boost packages are 1.74 and conflict with 1.81.
 BUILD_PACKAGES=(
   g++ cmake ninja-build ccache mold pkgconf
-  libboost1.81-dev libcli11-dev libcurl4-gnutls-dev libexpat1-dev libfmt-dev libpcre2-dev libpq-dev
-  libsqlite3-dev libssl-dev libtbb-dev libtomlplusplus-dev libutf8proc-dev libxxhash-dev zlib1g-dev
+  libboost1.81-dev libcli11-dev libcurl4-gnutls-dev libexpat1-dev libfmt-dev libmariadb-dev libpcre2-dev libpq-dev
+  libsqlite3-dev libssl-dev libtbb-dev libtomlplusplus-dev libutf8proc-dev libxxhash-dev libzstd-dev unixodbc-dev
+  zlib1g-dev
 )
 
 # install_packages PACKAGE...: installs those that are missing, and needs no privileges when none is.

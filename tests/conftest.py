@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 import pytest
 
+from tests.support import databases
 from tests.support.servers import PostgreSQL, Virtuoso
 
 
@@ -21,7 +22,6 @@ def virtuoso() -> Iterator[Virtuoso]:
 
 
 @pytest.fixture(scope="session")
-def postgresql() -> Iterator[PostgreSQL]:
+def postgresql() -> PostgreSQL:
     """Shared by all tests: create a database of your own."""
-    with PostgreSQL() as server:
-        yield server
+    return databases.postgresql()

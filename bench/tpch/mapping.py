@@ -1,6 +1,9 @@
 """The R2RML mapping of the TPC-H tables: a class a table, and a property a column, named as the column is."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
+
+from tests.support import weft
 
 VOCABULARY = "http://tpch.example/"
 
@@ -21,7 +24,8 @@ TABLES = {
     "part": Table("p", "partkey", "partkey name mfgr brand type size container retailprice comment"),
     "partsupp": Table("ps", "partkey suppkey", "availqty supplycost comment",
                       {"partkey": "part", "suppkey": "supplier"}),
-    "orders": Table("o", "orderkey", "orderkey orderstatus totalprice orderdate orderpriority clerk shippriority comment",
+    "orders": Table("o", "orderkey",
+                    "orderkey orderstatus totalprice orderdate orderpriority clerk shippriority comment",
                     {"custkey": "customer"}),
     "lineitem": Table("l", "orderkey linenumber",
                       "linenumber quantity extendedprice discount tax returnflag linestatus shipdate commitdate "
@@ -35,9 +39,12 @@ KEYS_OF_VIEWS = {"#lineitem": ["l_orderkey", "l_linenumber"]}
 CUSTOMER_COLUMN = {"customer": "c_custkey", "orders": "o_custkey", "lineitem": "o_custkey"}
 
 
-def r2rml(graph_a_customer: bool = False) -> str:
+def write_catalog(folder: Path, url: str, graph_a_customer: bool = False) -> Path:
     maps = [_triples_map(name, table, graph_a_customer) for name, table in TABLES.items()]
-    return f"@prefix rr: <http://www.w3.org/ns/r2rml#> .\n@prefix : <{VOCABULARY}> .\n" + "".join(maps)
+    prefixes = f"@prefix rr: <http://www.w3.org/ns/r2rml#> .\n@prefix : <{VOCABULARY}> .\n"
+    (folder / "tpch.ttl").write_text(prefixes + "".join(maps))
+    source = {"type": "sql", "url": url, "mapping": "tpch.ttl", "keys": KEYS_OF_VIEWS if graph_a_customer else {}}
+    return weft.write_catalog(folder / "tpch.toml", {"sources": {"tpch": source}})
 
 
 def _triples_map(name: str, table: Table, graph_a_customer: bool) -> str:

@@ -62,7 +62,8 @@ def compare_queries(contest: Contest, names: list[str], runs: int) -> None:
         texts = [(QUERIES / (name + suffix)).read_text() for suffix in (".rq", ".sql")]
         ours, theirs, rows, statements = map(min, zip(*(contest.run(*texts) for _ in range(runs))))
         ratios[name] = ours / theirs
-        print(f"{name:6}{rows:8,}{statements:12}{ours * 1000:10.1f}{theirs * 1000:10.1f}{ratios[name]:7.2f}", flush=True)
+        print(f"{name:6}{rows:8,}{statements:12}{ours * 1000:10.1f}{theirs * 1000:10.1f}{ratios[name]:7.2f}",
+              flush=True)
     worst = max(ratios, key=ratios.__getitem__)
     print(f"weft takes {geometric_mean(ratios.values()):.2f} times as long as SQL (geometric mean), "
           f"and {ratios[worst]:.2f} times at worst, on {worst}")
@@ -79,9 +80,7 @@ def compare_look_ups(contest: Contest) -> None:
 def run(arguments: argparse.Namespace) -> bool:
     with (database.filled(arguments) as url, tempfile.TemporaryDirectory(prefix="weft-tpch-") as folder,
           weft.Driver() as driver, contextlib.closing(database.Client(url)) as client):
-        Path(folder, "tpch.ttl").write_text(mapping.r2rml())
-        source = {"type": "sql", "url": url, "mapping": "tpch.ttl"}
-        contest = Contest(driver, weft.write_catalog(Path(folder, "tpch.toml"), {"sources": {"tpch": source}}), client)
+        contest = Contest(driver, mapping.write_catalog(Path(folder), url), client)
         compare_look_ups(contest)
         compare_queries(contest, arguments.only or sorted(path.stem for path in QUERIES.glob("*.rq")), arguments.runs)
         return contest.agreed

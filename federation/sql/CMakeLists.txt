@@ -1,20 +1,30 @@
 target_sources(weft_federation PRIVATE
   block_spool.cpp
   connection_pool.cpp
+  database_export.cpp
   direct_mapping.cpp
   driver.cpp
   estimate.cpp
+  export_plan.cpp
   fetch.cpp
   filter_pushdown.cpp
   mapped_database.cpp
   mapping_graph.cpp
+  mariadb_driver.cpp
+  mariadb_schema.cpp
+  mariadb_url.cpp
+  odbc_driver.cpp
+  odbc_handle.cpp
   postgresql_driver.cpp
   postgresql_schema.cpp
   postgresql_url.cpp
+  quad_speller.cpp
   r2rml_reader.cpp
+  r2rml_writer.cpp
   raw_value.cpp
   scan_plan.cpp
   select.cpp
+  socket_waiter.cpp
   solutions.cpp
   spelling.cpp
   sql_source.cpp
@@ -34,10 +44,11 @@ target_sources(weft_federation PRIVATE
   translation/term_identity.cpp
   translation/translate_joins.cpp
   translation/translate_modifiers.cpp
+  translation/translate_paths.cpp
   translation/translate_triples.cpp
   translation/translator.cpp
   translation/whole_query.cpp
   unfolding.cpp
   unique_keys.cpp
 )
-target_link_libraries(weft_federation PRIVATE PkgConfig::PQ PkgConfig::UTF8PROC SQLite::SQLite3)
+target_link_libraries(weft_federation PRIVATE CURL::libcurl PkgConfig::MARIADB PkgConfig::ODBC PkgConfig::PQ PkgConfig::UTF8PROC SQLite::SQLite3)

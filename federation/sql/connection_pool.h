@@ -21,6 +21,7 @@ class ConnectionPool {
   ConnectionPool(std::unique_ptr<Driver> driver, std::optional<size_t> parallel_requests)
       : driver_(std::move(driver)), parallel_requests_(parallel_requests) {}
 
+  const Driver& driver() const { return *driver_; }
   const Dialect& dialect() const { return driver_->dialect(); }
   size_t parallel_requests(const Settings& settings) const;
 

@@ -9,8 +9,9 @@ namespace weft::federation::sql {
 struct Dialect {
   /// As Source::row_cost.
   double row_cost = 20;
-  /// "$1" rather than "?".
+  /// "$1" rather than `placeholder`.
   bool numbers_parameters = false;
+  char placeholder = '?';
   /// Whether a list of values can be one parameter.
   bool has_arrays = false;
   bool names_ignore_case = false;
@@ -45,6 +46,8 @@ struct Dialect {
   std::string_view like, glob;
   /// Integers: the year of a date as XSD counts it, and a named field of a date.
   std::string_view year, date_field;
+  /// A number from 0 that depends on nothing but a value.
+  std::string_view stable_hash;
 };
 
 inline constexpr Dialect kPostgreSql = {
@@ -64,7 +67,8 @@ inline constexpr Dialect kPostgreSql = {
     .substring = "substr({}, {}, {})",
     .like = "{} LIKE {} ESCAPE '!'",
     .year = "CAST(date_part('year', {0}) AS integer) + CAST({0} < '0001-01-01' AS integer)",
-    .date_field = "CAST(date_part('{}', {}) AS integer)"};
+    .date_field = "CAST(date_part('{}', {}) AS integer)",
+    .stable_hash = "(hashtextextended(CAST({} AS text) COLLATE \"C\", 0) & 2147483647)"};
 
 inline constexpr Dialect kSqlite = {.row_cost = 10,
                                     .names_ignore_case = true,
@@ -78,5 +82,25 @@ inline constexpr Dialect kSqlite = {.row_cost = 10,
                                     .length = "length({})",
                                     .substring = "substr({}, {}, {})",
                                     .glob = "{} GLOB {}"};
+
+/// Also for MySQL. Its texts are made exact by comparing their bytes in UTF-8.
+inline constexpr Dialect kMariaDb = {.placeholder = '\0',  // The driver writes the values in their places.
+                                     .names_ignore_case = true,
+                                     .max_nesting = 30,
+                                     .has_decimals = true,
+                                     .sorts_by_prefix = true,
+                                     .row_list = "{} IN (({}))",
+                                     .as_text = "CAST({} AS binary)",
+                                     .exact_text = "CAST(CONVERT({} USING utf8mb4) AS binary)",
+                                     .concatenation = "concat({}, {})",
+                                     .length = "char_length(CONVERT({} USING utf8mb4))",
+                                     .substring = "CAST(substr(CONVERT({} USING utf8mb4), {}, {}) AS binary)",
+                                     .like = "{} LIKE {} ESCAPE '!'",
+                                     .year = "year({})",
+                                     .date_field = "extract({} FROM {})",
+                                     .stable_hash = "crc32({})"};
+
+/// For a database behind ODBC, of which nothing is known but that it takes SQL-92.
+inline constexpr Dialect kGenericSql = {.max_key_values = 500, .limit = ""};
 
 }  // namespace weft::federation::sql

@@ -60,7 +60,6 @@ class TableMapper {
     for (const Column& column : table_.columns) {
       if (!has_key && column.hidden) add(column);
     }
-    if (node.columns.empty()) throw InputError(origin_ + ": nothing tells its rows apart; write a mapping");
     node.texts.emplace_back();
     return node;
   }

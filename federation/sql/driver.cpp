@@ -2,7 +2,21 @@
 
 #include <fmt/core.h>
 
+#include "rdf/iri.h"
+
 namespace weft::federation::sql {
+
+std::string first_line(std::string_view message) { return std::string(message.substr(0, message.find('\n'))); }
+
+DatabaseError unreachable(std::string_view message) {
+  return {
+      DatabaseError::Cause::Other,
+      fmt::format("cannot be reached: {}; check that it is up, and its 'url' and credentials", first_line(message))};
+}
+
+DatabaseError broken_off(std::string_view message) {
+  return {DatabaseError::Cause::Disconnected, fmt::format("broke off: {}; check that it is up", first_line(message))};
+}
 
 std::chrono::steady_clock::time_point Patience::deadline() const {
   using Clock = std::chrono::steady_clock;
@@ -19,6 +33,16 @@ std::vector<std::vector<std::string>> Connection::ask(std::string text, const st
   Statement statement{.text = std::move(text)};
   for (const std::string& argument : arguments) statement.parameters.push_back({RawValue(argument)});
   start(statement);
+  return read_texts();
+}
+
+std::vector<std::string> Connection::ask_column(std::string text) {
+  std::vector<std::string> values;
+  for (std::vector<std::string>& row : ask(std::move(text))) values.push_back(std::move(row[0]));
+  return values;
+}
+
+std::vector<std::vector<std::string>> Connection::read_texts() {
   std::vector<std::vector<std::string>> rows;
   for (bool more = true; more;) {
     RowBlock block;
@@ -32,10 +56,15 @@ std::vector<std::vector<std::string>> Connection::ask(std::string text, const st
 }
 
 std::unique_ptr<Driver> make_driver(const SourceConfig& config) {
+  if (!config.base.empty() && !(rdf::is_absolute_iri(config.base) && rdf::has_only_iri_characters(config.base))) {
+    throw InputError("'base' must be an absolute IRI, such as http://example.org/");
+  }
   if (config.url.starts_with("postgresql://") || config.url.starts_with("postgres://"))
     return make_postgresql_driver(config);
   if (config.url.starts_with("sqlite:")) return make_sqlite_driver(config);
-  throw InputError("the 'url' of an SQL source must begin with postgresql:// or sqlite:");
+  if (config.url.starts_with("mariadb://") || config.url.starts_with("mysql://")) return make_mariadb_driver(config);
+  if (config.url.starts_with("odbc:")) return make_odbc_driver(config);
+  throw InputError("the 'url' of an SQL source must begin with postgresql://, mariadb://, mysql://, sqlite: or odbc:");
 }
 
 std::string as_subquery(const std::string& query) {

@@ -27,6 +27,11 @@ class DatabaseError : public Error {
   Cause cause_;
 };
 
+/// From the messages of a client library.
+DatabaseError unreachable(std::string_view message);
+DatabaseError broken_off(std::string_view message);
+std::string first_line(std::string_view message);
+
 /// When a call that blocks gives up: with Cancelled on a stop, and with `timed_out()` after a silence.
 struct Patience {
   std::stop_token stop;
@@ -76,6 +81,10 @@ class Connection {
   /// Adds rows to an empty block until it is full or they come slowly. Returns false once the result has ended.
   virtual bool read(RowBlock& block, size_t rows) = 0;
 
+  /// From now on, all its statements see the database as it was at one moment: now, or the one that `shared` names.
+  /// Returns a name for other sessions to pass, or nothing if they cannot share it.
+  virtual std::string hold_snapshot(const std::string& shared) = 0;
+
   /// Differs from the last whenever the tables, their columns or their keys do.
   virtual std::string schema_version() = 0;
   /// The tables that the Direct Mapping covers.
@@ -86,6 +95,9 @@ class Connection {
 
   /// The whole of a small result as text, with NULL empty.
   std::vector<std::vector<std::string>> ask(std::string text, const std::vector<std::string>& arguments = {});
+  std::vector<std::string> ask_column(std::string text);
+  /// The same, of the statement that has been started.
+  std::vector<std::vector<std::string>> read_texts();
 
   Patience patience;
 };
@@ -102,10 +114,13 @@ class Driver {
   virtual std::unique_ptr<Connection> connect(const Patience& patience) const = 0;
 };
 
-/// Each throws InputError for a bad `config.url`. The first chooses among the others by its scheme.
+/// Each throws InputError for a bad `config.url`. The first chooses among the others by its scheme, and also
+/// checks `config.base`.
 std::unique_ptr<Driver> make_driver(const SourceConfig& config);
 std::unique_ptr<Driver> make_postgresql_driver(const SourceConfig& config);
 std::unique_ptr<Driver> make_sqlite_driver(const SourceConfig& config);
+std::unique_ptr<Driver> make_mariadb_driver(const SourceConfig& config);
+std::unique_ptr<Driver> make_odbc_driver(const SourceConfig& config);
 
 /// How a query stands after FROM.
 std::string as_subquery(const std::string& query);

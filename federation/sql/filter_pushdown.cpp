@@ -66,7 +66,7 @@ const Column* plain_column(const TermTemplate& form) {
 
 /// The constant as a value that SQL orders among the column's just as SPARQL does.
 std::optional<RawValue> ordered_value(const Column& column, rdf::Term constant) {
-  if (column.lacks_affinity) return std::nullopt;
+  if (column.lacks_affinity || !column.searchable) return std::nullopt;
   const bool numeric =
       column.type == ValueType::Integer || column.type == ValueType::Decimal || column.type == ValueType::Double;
   if (constant.type() == rdf::TermType::SmallInteger) {

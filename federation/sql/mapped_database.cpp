@@ -51,6 +51,27 @@ bool follows_enforced_key(const Rule& rule) {
   return std::ranges::any_of(rule.tables[0]->foreign_keys, is_followed);
 }
 
+/// Where the database has no address for a row, its place in the order of all its values tells it from the others.
+void number_rows(Table& table, const Dialect& dialect) {
+  constexpr const char* kNumber = "weft_row";
+  std::vector<Sql> order;
+  for (const Column& column : table.columns) {
+    const bool needs_exact = column.type == ValueType::Text && !dialect.exact_text.empty();
+    order.push_back(compose(needs_exact ? dialect.exact_text : "{}", {"t." + column.sql}));
+  }
+  const std::string number = quote(kNumber, '"');
+  table.sql =
+      compose("(SELECT t.*, ROW_NUMBER() OVER (ORDER BY {}) AS {} FROM {} t)", {listed(order), number, table.sql})
+          .display();
+  table.keys.push_back({table.columns.size()});
+  table.columns.push_back({.name = kNumber,
+                           .sql = number,
+                           .type = ValueType::Integer,
+                           .parameter_type = "bigint",
+                           .nullable = false,
+                           .hidden = true});
+}
+
 class Binder {
  public:
   Binder(Connection& connection, const Dialect& dialect, const SourceConfig& config, MappedDatabase& database)
@@ -59,13 +80,16 @@ class Binder {
   Mapping make_direct_mapping() {
     std::vector<const Table*> tables;
     for (const std::string& name : connection_.table_names()) {
-      tables.push_back(&table({.origin = "the Direct Mapping", .name = {{name, true}}}));
+      Table& rows = table({.origin = "the Direct Mapping", .name = {{name, true}}});
+      if (rows.primary_key.empty() && std::ranges::none_of(rows.columns, &Column::hidden)) number_rows(rows, dialect_);
+      tables.push_back(&rows);
     }
     return direct_mapping(tables, config_.base.empty() ? kDirectMappingBase : config_.base);
   }
 
   void bind(const Mapping& mapping) {
-    default_graph_ = &database_.templates.emplace_back(TermTemplate{.constant = rdf::OwnedTerm::iri(kDefaultGraph)});
+    database_.default_graph =
+        &database_.templates.emplace_back(TermTemplate{.constant = rdf::OwnedTerm::iri(kDefaultGraph)});
     declare_keys(mapping);
     for (const TriplesMap& map : mapping) {
       const Table& rows = table(map.table);
@@ -105,7 +129,7 @@ class Binder {
     for (const Column*& column : form.columns) {
       const auto join =
           std::ranges::find(rule.joins, column, [](const ColumnPair& pair) { return pair.second.column; });
-      if (join == rule.joins.end() || join->first->type != column->type || column->cast_to_text ||
+      if (join == rule.joins.end() || join->first->type != column->type || !column->read_as.empty() ||
           equality_between(*join->first.column, *column) != Equality::Exact) {
         return;
       }
@@ -143,7 +167,7 @@ class Binder {
     std::vector<const TermTemplate*> graphs;
     graphs.reserve(property.graphs.size());
     for (const TermMap& graph : property.graphs) graphs.push_back(bind(graph, *rule.tables[0]));
-    if (property.graphs.empty()) graphs.push_back(default_graph_);
+    if (property.graphs.empty()) graphs.push_back(database_.default_graph);
     for (const TermMap& predicate : property.predicates) {
       rule.predicate = {bind(predicate, *rule.tables[0])};
       for (const TermTemplate* graph : graphs) {
@@ -237,7 +261,6 @@ class Binder {
   const SourceConfig& config_;
   MappedDatabase& database_;
   std::map<std::string, Table*> tables_;
-  const TermTemplate* default_graph_ = nullptr;
 };
 
 }  // namespace
@@ -256,7 +279,8 @@ std::shared_ptr<const MappedDatabase> map_database(Connection& connection, const
   if (mapping) {
     binder.bind(*mapping);
   } else {
-    binder.bind(binder.make_direct_mapping());
+    database->direct_mapping = binder.make_direct_mapping();
+    binder.bind(database->direct_mapping);
   }
   return database;
 }

@@ -21,6 +21,8 @@ struct MappedDatabase {
   std::deque<Table> tables;
   std::deque<TermTemplate> templates;
   std::vector<Rule> rules;
+  const TermTemplate* default_graph = nullptr;
+  Mapping direct_mapping;  // Empty unless the rules come from it.
   bool union_default_graph = false;
 
   bool has_narrow_encoding() const;

@@ -1,17 +1,14 @@
 #include <fmt/core.h>
 #include <libpq-fe.h>
 #include <poll.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
-#include <charconv>
 #include <future>
 #include <thread>
 
 #include "federation/sql/postgresql_schema.h"
 #include "federation/sql/postgresql_url.h"
+#include "federation/sql/socket_waiter.h"
 #include "federation/sql/spelling.h"
-#include "rdf/xsd/floating.h"
 #include "sparql/algebra.h"
 
 namespace weft::federation::sql {
@@ -28,12 +25,6 @@ constexpr const char* kSessionSettings =
     "set_config('TimeZone', 'UTC', false), set_config('extra_float_digits', '3', false), "
     "set_config('bytea_output', 'hex', false), set_config('IntervalStyle', 'iso_8601', false), "
     "set_config('join_collapse_limit', '12', false), set_config('from_collapse_limit', '12', false)";
-
-/// How long rows that have arrived wait for more.
-constexpr std::chrono::milliseconds kLinger{20};
-constexpr std::chrono::milliseconds kCancelWait{500};
-
-std::string first_line(std::string_view message) { return std::string(message.substr(0, message.find('\n'))); }
 
 std::string parameter_text(const RawValue& value) {
   return std::visit(sparql::Overloaded{[](const std::string& text) { return text; },
@@ -56,57 +47,11 @@ std::string parameter_text(const std::vector<RawValue>& array) {
   return text + "}";
 }
 
-template <class Float>
-void append_float(std::string& out, std::string_view text) {
-  Float number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  rdf::xsd::append_canonical(out, number);
+/// Binary values come as "\\x" and digits in lower case.
+void append_field(std::string& out, std::string_view text, ValueType type) {
+  if (type != ValueType::Binary) return append_value(out, text, type);
+  for (const char digit : text.substr(2)) out += digit >= 'a' ? static_cast<char>(digit - 32) : digit;
 }
-
-void append_value(std::string& out, std::string_view text, ValueType type) {
-  switch (type) {
-    case ValueType::Decimal: return append_decimal(out, text);
-    case ValueType::Real: return append_float<float>(out, text);
-    case ValueType::Double: return append_float<double>(out, text);
-    case ValueType::Date: return append_date(out, text);
-    case ValueType::Time: return append_time(out, text);
-    case ValueType::DateTime:
-    case ValueType::ZonedDateTime: return append_date_time(out, text);
-    case ValueType::Boolean: out += text == "t" ? "true" : "false"; break;
-    case ValueType::Binary:
-      for (const char digit : text.substr(2)) out += digit >= 'a' ? static_cast<char>(digit - 32) : digit;
-      break;
-    default: out += text;
-  }
-}
-
-/// Waits for a socket, a deadline or a stop.
-class Waiter {
- public:
-  Waiter() {
-    if (wake_ < 0) throw DatabaseError(Cause::Other, "cannot be reached: " + std::generic_category().message(errno));
-  }
-  Waiter(const Waiter&) = delete;
-  ~Waiter() { close(wake_); }
-
-  /// Whether the socket became ready in time.
-  bool wait(int socket, short events, Clock::time_point deadline, const std::stop_token& stop) const {
-    const std::stop_callback on_stop(stop, [this] { eventfd_write(wake_, 1); });
-    std::array<pollfd, 2> waited = {{{socket, events, 0}, {wake_, POLLIN, 0}}};
-    while (!stop.stop_requested()) {
-      const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
-      if (left <= 0) return false;
-      if (poll(waited.data(), waited.size(), static_cast<int>(std::min<int64_t>(left, INT_MAX))) <= 0) continue;
-      if (waited[0].revents != 0) return true;
-      eventfd_t wakes = 0;  // Perhaps left by an earlier query, which stopped as its wait ended.
-      eventfd_read(wake_, &wakes);
-    }
-    throw Cancelled();
-  }
-
- private:
-  int wake_ = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-};
 
 class PostgreSqlConnection final : public Connection {
  public:
@@ -154,6 +99,13 @@ class PostgreSqlConnection final : public Connection {
     return true;
   }
 
+  std::string hold_snapshot(const std::string& shared) override {
+    ask("BEGIN ISOLATION LEVEL REPEATABLE READ");
+    if (shared.empty()) return ask_column("SELECT pg_export_snapshot()").at(0);
+    ask("SET TRANSACTION SNAPSHOT " + quote(shared, '\''));
+    return shared;
+  }
+
   std::string schema_version() override { return postgresql_schema_version(*this); }
   std::vector<std::string> table_names() override { return postgresql_table_names(*this); }
 
@@ -192,9 +144,7 @@ class PostgreSqlConnection final : public Connection {
     session_.reset(PQconnectStartParams(keywords.data(), values.data(), 0));
     for (auto step = PGRES_POLLING_WRITING; step != PGRES_POLLING_OK; step = PQconnectPoll(session())) {
       if (step == PGRES_POLLING_FAILED || PQstatus(session()) == CONNECTION_BAD) {
-        throw DatabaseError(Cause::Other,
-                            fmt::format("cannot be reached: {}; check that it is up, and its 'url' and credentials",
-                                        first_line(PQerrorMessage(session()))));
+        throw unreachable(PQerrorMessage(session()));
       }
       wait_patiently(step == PGRES_POLLING_READING ? POLLIN : POLLOUT);
     }
@@ -212,9 +162,7 @@ class PostgreSqlConnection final : public Connection {
   }
 
   void require(int succeeded) const {
-    if (succeeded != 0) return;
-    throw DatabaseError(Cause::Disconnected,
-                        fmt::format("broke off: {}; check that it is up", first_line(PQerrorMessage(session()))));
+    if (succeeded == 0) throw broken_off(PQerrorMessage(session()));
   }
 
   void wait_patiently(short events) const {
@@ -255,8 +203,8 @@ class PostgreSqlConnection final : public Connection {
         block.end_cell(std::nullopt);
         continue;
       }
-      const ValueType type = statement_->columns.empty() ? ValueType::Text : statement_->columns[i]->type;
-      append_value(block.text, text, type);
+      const ValueType type = statement_->type_of(i);
+      append_field(block.text, text, type);
       block.end_cell(type);
     }
     ++block.rows;
@@ -267,7 +215,7 @@ class PostgreSqlConnection final : public Connection {
     for (Column& column : columns) column.narrow_encoding = encoding == nullptr || std::string_view(encoding) != "UTF8";
   }
 
-  Waiter waiter_;
+  SocketWaiter waiter_;
   std::unique_ptr<PGconn, void (*)(PGconn*)> session_{nullptr, PQfinish};
   const Statement* statement_ = nullptr;
 };

@@ -115,10 +115,8 @@ void read_keys(Connection& connection, const std::string& oid, Table& table) {
 
 void read_foreign_keys(Connection& connection, const std::string& oid, bool constraints_hold, Table& table) {
   for (const auto& row : connection.ask(kForeignKeysQuery, {oid})) {
-    if (row[0] == "1")
-      table.foreign_keys.push_back({.parent_table = row[2], .enforced = row[4] == "t" && constraints_hold});
-    table.foreign_keys.back().columns.push_back(row[1]);
-    table.foreign_keys.back().parent_columns.push_back(row[3]);
+    add_foreign_key_column(table, row[0] == "1", row[1], row[2], row[3]);
+    table.foreign_keys.back().enforced = row[4] == "t" && constraints_hold;
   }
 }
 
@@ -151,8 +149,10 @@ Column postgresql_column(const std::string& name, unsigned type_oid, int type_mo
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789") == std::string::npos && name[0] > '9';
   Column column{.name = name, .sql = plain ? name : quote(name, '"'), .parameter_type = "text"};
   const auto* known = std::ranges::find(kBuiltInTypes, type_oid, &BuiltInType::oid);
-  column.cast_to_text = known == std::end(kBuiltInTypes);
-  if (column.cast_to_text) return column;
+  if (known == std::end(kBuiltInTypes)) {
+    column.read_as = kPostgreSql.as_text;
+    return column;
+  }
   column.type = known->type;
   column.equality = known->equality;
   column.parameter_type = known->parameter_type;
@@ -165,11 +165,7 @@ std::string postgresql_schema_version(Connection& connection) {
   return row[0] + " " + row[1] + " " + row[2];
 }
 
-std::vector<std::string> postgresql_table_names(Connection& connection) {
-  std::vector<std::string> names;
-  for (const auto& row : connection.ask(kTablesQuery)) names.push_back(row[0]);
-  return names;
-}
+std::vector<std::string> postgresql_table_names(Connection& connection) { return connection.ask_column(kTablesQuery); }
 
 std::optional<Table> describe_postgresql_table(Connection& connection, const std::vector<Identifier>& name) {
   std::string written;

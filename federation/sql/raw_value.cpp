@@ -123,8 +123,8 @@ Values loosely_typed_values(const Column& column, std::string_view text) {
 
 bool is_searchable(const Column& column) {
   // These two are respelled as they are read, from any number of forms.
-  return column.equality != Equality::Unrelated ||
-         (column.type != ValueType::Time && column.type != ValueType::DateTime);
+  const bool is_respelled = column.type == ValueType::Time || column.type == ValueType::DateTime;
+  return column.searchable && (column.equality != Equality::Unrelated || !is_respelled);
 }
 
 std::optional<Values> values_spelled(const Column& column, std::string_view spelling) {
@@ -136,7 +136,10 @@ std::optional<Values> values_spelled(const Column& column, std::string_view spel
   if (!column.strict) return loosely_typed_values(column, spelling);
   if (column.type == ValueType::Integer) {
     const std::optional<int64_t> integer = parse_canonical<int64_t>(spelling, append_integer);
-    return integer ? Values{*integer} : Values();
+    if (integer) return Values{*integer};
+    const bool may_be_wider =
+        column.parameter_type == "numeric" && is_digits(spelling) && is_canonical_decimal(spelling);
+    return may_be_wider ? Values{std::string(spelling)} : Values();
   }
   return is_canonical(column.type, spelling) ? Values{std::string(spelling)} : Values();
 }

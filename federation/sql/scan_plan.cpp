@@ -54,7 +54,7 @@ class BranchPlanner {
  private:
   void equate(ColumnRef a, ColumnRef b, ColumnsEqual::As as) {
     if (a == b) return add_once(output_.required, a);
-    if (!a->cast_to_text && !b->cast_to_text && equality_between(*a.column, *b.column) == Equality::Exact) {
+    if (a->read_as.empty() && b->read_as.empty() && equality_between(*a.column, *b.column) == Equality::Exact) {
       as = ColumnsEqual::As::Read;  // The two mean the same here, and need not both be written.
       if (a < b) std::swap(a, b);
     }

@@ -52,8 +52,11 @@ struct Column {
   /// A number may be held as text in it, or the reverse, and is not converted to be compared.
   bool lacks_affinity = false;
   bool nullable = true;
-  /// Its type has no natural datatype, so it is read and compared as text.
-  bool cast_to_text = false;
+  /// Whether a value can be looked up in it.
+  bool searchable = true;
+  /// Patterns for `compose`, or empty: the expression as which it is read and compared, as when its type has no natural
+  /// datatype, and a condition that its well-typed literals meet.
+  std::string_view read_as, well_typed;
   /// Empty for one that yields to any other. The database refuses to compare two columns that each have their own.
   std::string collation;
   /// Whether the database orders and groups its values by their beginnings alone.
@@ -97,6 +100,14 @@ struct Table {
     return std::ranges::find(columns, exactly, &Column::name) - columns.begin();
   }
 };
+
+/// The columns of a key are listed in their order.
+inline void add_foreign_key_column(Table& table, bool is_first, const std::string& column,
+                                   const std::string& parent_table, const std::string& parent_column) {
+  if (is_first || table.foreign_keys.empty()) table.foreign_keys.push_back({.parent_table = parent_table});
+  table.foreign_keys.back().columns.push_back(column);
+  if (!parent_column.empty()) table.foreign_keys.back().parent_columns.push_back(parent_column);
+}
 
 /// A column of one of a statement's tables.
 struct ColumnRef {

@@ -18,22 +18,23 @@ class Printer {
   }
 
   Sql print() const {
-    Sql sql = select_.distinct ? "SELECT DISTINCT " : "SELECT ";
+    // A single row without columns is also what DISTINCT leaves.
+    const bool is_limited = select_.limit && !dialect_.limit.empty();
+    Sql sql = select_.distinct || (!is_limited && select_.limit == 1 && select_.columns.empty()) ? "SELECT DISTINCT "
+                                                                                                 : "SELECT ";
     sql += select_.columns.empty() ? "1" : listed(read(select_.columns));
     for (size_t alias = 0; alias < select_.tables.size(); ++alias) {
       sql += compose(alias == 0 ? "\nFROM {} {}" : "\nJOIN {} {}", {select_.tables[alias]->sql, aliases_[alias]});
       if (alias > 0) sql += compose(" ON {}", {conditions_at(alias)});  // CROSS JOIN would fix SQLite's join order.
     }
     if (const Sql where = conditions_at(0); !where.is_true()) sql += compose("\nWHERE {}", {where});
-    if (!select_.limit) return sql;
+    if (!is_limited) return sql;
     return compose(dialect_.limit, {sql, std::to_string(std::min<uint64_t>(*select_.limit, INT64_MAX))});
   }
 
  private:
   Sql stored(ColumnRef column) const { return aliases_[column.alias] + "." + column->sql; }
-  Sql read(ColumnRef column) const {
-    return column->cast_to_text ? compose(dialect_.as_text, {stored(column)}) : stored(column);
-  }
+  Sql read(ColumnRef column) const { return as_read(stored(column), *column.column); }
   std::vector<Sql> read(const std::vector<ColumnRef>& columns) const {
     std::vector<Sql> all(columns.size());
     std::ranges::transform(columns, all.begin(), [&](ColumnRef column) { return read(column); });
@@ -50,13 +51,14 @@ class Printer {
     return all_of(conditions);
   }
 
+  static Sql print(const Sql& condition) { return condition; }
   Sql print(const IsNotNull& test) const { return compose("{} IS NOT NULL", {stored(test.column)}); }
 
   Sql print(const ColumnsEqual& test) const {
     if (test.as == ColumnsEqual::As::Stored) return compose("{} = {}", {stored(test.left), stored(test.right)});
-    const Sql right = read(test.right);
-    const bool conflict = collations_conflict(*test.left.column, *test.right.column);
-    return compose("{} = {}", {read(test.left), conflict ? compose(dialect_.exact_text, {right}) : right});
+    const std::string_view side =
+        collations_conflict(*test.left.column, *test.right.column) ? dialect_.exact_text : "{}";
+    return compose("{} = {}", {compose(side, {read(test.left)}), compose(side, {read(test.right)})});
   }
 
   Sql print(const Comparison& test) const {

@@ -34,7 +34,7 @@ struct ContainsText {
   bool at_start = false;
   friend bool operator==(const ContainsText&, const ContainsText&) = default;
 };
-using Condition = std::variant<IsNotNull, ColumnsEqual, Comparison, OneOf, ContainsText>;
+using Condition = std::variant<IsNotNull, ColumnsEqual, Comparison, OneOf, ContainsText, Sql>;
 
 struct Select {
   bool distinct = false;

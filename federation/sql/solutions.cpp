@@ -7,14 +7,8 @@
 namespace weft::federation::sql {
 namespace {
 
-size_t place_of(const Select& select, ColumnRef column) {
-  return std::ranges::lower_bound(select.columns, column) - select.columns.begin();
-}
-
 TermBuilder builder(const RowBlock& block, const Select& select, SymbolicTerm term, rdf::Arena& arena) {
-  std::vector<size_t> places(term->columns.size());
-  for (size_t i = 0; i < places.size(); ++i) places[i] = place_of(select, term.column(i));
-  return {block, *term.form, std::move(places), arena};
+  return {block, *term.form, places_of(term, select), arena};
 }
 
 /// The rows that meet the demands that the statement left over.
@@ -22,7 +16,7 @@ rdf::Selection select_rows(const RowBlock& block, const Select& select, const Ou
   rdf::Selection rows(block.rows);
   std::iota(rows.begin(), rows.end(), 0);
   for (const ColumnRef column : output.required) {
-    std::erase_if(rows, [&, place = place_of(select, column)](uint32_t row) { return !block.type(row, place); });
+    std::erase_if(rows, [&, place = place_of(column, select)](uint32_t row) { return !block.type(row, place); });
   }
   rdf::Arena arena;
   for (const auto& [a, b] : output.remainder.equal_terms) {

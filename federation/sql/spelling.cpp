@@ -5,6 +5,8 @@
 #include <array>
 #include <charconv>
 
+#include "rdf/xsd/floating.h"
+
 namespace weft::federation::sql {
 namespace {
 
@@ -37,6 +39,13 @@ size_t safe_character(std::string_view text) {
   int32_t code = 0;
   const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
   return size > 0 && is_ucschar(code) ? size : 0;
+}
+
+template <class Float>
+void append_float(std::string& out, std::string_view text) {
+  Float number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  rdf::xsd::append_canonical(out, number);
 }
 
 }  // namespace
@@ -122,6 +131,23 @@ void append_date_time(std::string& out, std::string_view text) {
     out += text.substr(0, date);
   }
   append_time(out += 'T', text.size() > date ? text.substr(date + 1) : "00:00:00");
+}
+
+void append_value(std::string& out, std::string_view text, ValueType type) {
+  switch (type) {
+    case ValueType::Decimal: return append_decimal(out, text);
+    case ValueType::Real: return append_float<float>(out, text);
+    case ValueType::Double: return append_float<double>(out, text);
+    case ValueType::Date: return append_date(out, text);
+    case ValueType::Time: return append_time(out, text);
+    case ValueType::DateTime:
+    case ValueType::ZonedDateTime: return append_date_time(out, text);
+    case ValueType::Binary: return append_hex(out, text);
+    case ValueType::Boolean:
+      out += text == "t" || text == "1" ? "true" : text == "f" || text == "0" ? "false" : text;
+      break;
+    default: out += text;
+  }
 }
 
 bool starts_like(std::string_view text, std::string_view pattern) {

@@ -21,6 +21,8 @@ void append_hex(std::string& out, std::string_view bytes);
 void append_date(std::string& out, std::string_view text);
 void append_time(std::string& out, std::string_view text);
 void append_date_time(std::string& out, std::string_view text);
+/// From the text that a server sends for a value of this type, or from the bytes of a binary one.
+void append_value(std::string& out, std::string_view text, ValueType type);
 
 /// Whether `text` begins like `pattern`, where '0' stands for any digit.
 bool starts_like(std::string_view text, std::string_view pattern);

@@ -1,12 +1,12 @@
 #include "federation/sql/sql_source.h"
 
 #include "federation/sql/connection_pool.h"
+#include "federation/sql/database_export.h"
 #include "federation/sql/estimate.h"
 #include "federation/sql/fetch.h"
 #include "federation/sql/r2rml_reader.h"
 #include "federation/sql/term_search.h"
 #include "federation/sql/unfolding.h"
-#include "rdf/iri.h"
 
 namespace weft::federation {
 namespace sql {
@@ -30,7 +30,7 @@ std::string display(std::vector<Scan> scans, const Dialect& dialect) {
   return text;
 }
 
-class SqlSource final : public Source {
+class SqlSource final : public Source, public Exportable {
  public:
   SqlSource(const SourceConfig& config, std::unique_ptr<Driver> driver, std::optional<Mapping> mapping)
       : Source(config, driver->address()),
@@ -81,6 +81,10 @@ class SqlSource final : public Source {
                                  ? display(plan(*database, request), pool_.dialect())
                                  : translate(*database, request)->display();
     return text.empty() ? "-- the mapping gives no match" : text;
+  }
+
+  std::unique_ptr<QuadReader> open_export(const ExportRequest& request, const Caller& caller) const override {
+    return export_database(*this, pool_.driver(), mapping_, request, caller);
   }
 
   double row_cost() const override { return pool_.dialect().row_cost; }
@@ -145,9 +149,6 @@ std::unique_ptr<Source> make_sql_source(SourceConfig config) {
   std::unique_ptr<sql::Driver> driver;
   try {
     driver = sql::make_driver(config);
-    if (!config.base.empty() && !(rdf::is_absolute_iri(config.base) && rdf::has_only_iri_characters(config.base))) {
-      throw InputError("'base' must be an absolute IRI, such as http://example.org/");
-    }
     if (std::error_code unknown; !config.mapping.empty() && !std::filesystem::exists(config.mapping, unknown)) {
       throw InputError("the mapping " + config.mapping.string() + " does not exist");
     }

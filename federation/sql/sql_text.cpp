@@ -118,7 +118,7 @@ Statement Sql::statement(const Dialect& dialect) const {
   Statement statement;
   statement.text = filled([&](const Parameter& parameter, size_t number) -> std::string {
     statement.parameters.push_back(parameter);
-    if (!dialect.numbers_parameters) return "?";
+    if (!dialect.numbers_parameters) return {dialect.placeholder};
     return fmt::format("${}::{}{}", number, parameter.type, parameter.value.index() == 0 ? "" : "[]");
   });
   return statement;
@@ -150,6 +150,10 @@ Sql listed(const std::vector<Sql>& items, const char* separator) {
 
 Sql all_of(const std::vector<Sql>& conditions) { return connected(conditions, " AND ", Sql::kTrue, Sql::kFalse); }
 Sql any_of(const std::vector<Sql>& conditions) { return connected(conditions, " OR ", Sql::kFalse, Sql::kTrue); }
+
+Sql as_read(const Sql& stored, const Column& column) {
+  return column.read_as.empty() ? stored : compose(column.read_as, {stored});
+}
 
 Sql equality(const Sql& a, const Column& type_of_a, const Sql& b, const Column& type_of_b) {
   Sql sql = compose("{} = {}", {a, b});

@@ -20,6 +20,8 @@ struct Statement {
   std::vector<Parameter> parameters;
   /// The result's columns. If there are none, all that it has are read as text.
   std::vector<const Column*> columns;
+
+  ValueType type_of(size_t column) const { return columns.empty() ? ValueType::Text : columns[column]->type; }
 };
 
 /// The tables and subqueries of one statement, by number.
@@ -77,6 +79,8 @@ Sql listed(const std::vector<Sql>& items, const char* separator = ", ");
 /// These two leave out repeats, and conditions that are true or false in every row.
 Sql all_of(const std::vector<Sql>& conditions);
 Sql any_of(const std::vector<Sql>& conditions);
+/// The expression as which the column `stored` is read.
+Sql as_read(const Sql& stored, const Column& column);
 /// `a = b`.
 Sql equality(const Sql& a, const Column& type_of_a, const Sql& b, const Column& type_of_b);
 Sql coalesce(const std::vector<Sql>& values);

@@ -36,7 +36,7 @@ void append_text(std::string& out, std::string_view text, const Column& column) 
 }
 
 /// Spells a value as its column's type says, if it is of that type, and else as it is stored. Returns the stored type.
-ValueType append_value(std::string& out, sqlite3_value* value, const Column& column) {
+ValueType append_stored(std::string& out, sqlite3_value* value, const Column& column) {
   const int storage = sqlite3_value_type(value);
   if (column.type != ValueType::Any && (storage == SQLITE_BLOB) != (column.type == ValueType::Binary)) {
     fail_on_value(column, storage == SQLITE_BLOB ? "a BLOB" : "a value that is no BLOB");
@@ -113,10 +113,15 @@ class SqliteConnection final : public Connection {
         sqlite3_value* value = sqlite3_column_value(running_.get(), static_cast<int>(i));
         const Column& column = statement_->columns.empty() ? untyped : *statement_->columns[i];
         const bool is_null = sqlite3_value_type(value) == SQLITE_NULL;
-        block.end_cell(is_null ? std::nullopt : std::optional(append_value(block.text, value, column)));
+        block.end_cell(is_null ? std::nullopt : std::optional(append_stored(block.text, value, column)));
       }
     }
     return true;
+  }
+
+  std::string hold_snapshot(const std::string& /*shared*/) override {
+    ask("BEGIN");
+    return {};
   }
 
   std::string schema_version() override {
@@ -125,12 +130,8 @@ class SqliteConnection final : public Connection {
   }
 
   std::vector<std::string> table_names() override {
-    std::vector<std::string> names;
-    for (const auto& row :
-         ask("SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name")) {
-      names.push_back(row[0]);
-    }
-    return names;
+    return ask_column(
+        "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name");
   }
 
   std::optional<Table> describe_table(const std::vector<Identifier>& name) override {

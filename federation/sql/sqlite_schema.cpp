@@ -91,9 +91,7 @@ void read_indexes(Connection& connection, Table& table) {
 void read_foreign_keys(Connection& connection, Table& table) {
   for (const auto& row : connection.ask(
            R"(SELECT seq, "from", "table", "to" FROM pragma_foreign_key_list(?) ORDER BY id, seq)", {table.name})) {
-    if (row[0] == "0") table.foreign_keys.push_back({.parent_table = row[2]});
-    table.foreign_keys.back().columns.push_back(row[1]);
-    if (!row[3].empty()) table.foreign_keys.back().parent_columns.push_back(row[3]);
+    add_foreign_key_column(table, row[0] == "0", row[1], row[2], row[3]);
   }
 }
 
@@ -134,6 +132,8 @@ std::vector<Column> sqlite_columns(sqlite3_stmt* query) {
                        .equality = std::min(declared.equality, Equality::Loose),
                        .strict = false,
                        .lacks_affinity = declared.type == ValueType::Any});
+    if (declared.type == ValueType::Integer)
+      columns.back().well_typed = "(typeof({0}) = 'integer' OR {0} = round({0}))";
   }
   return columns;
 }

@@ -8,6 +8,16 @@
 
 namespace weft::federation::sql {
 
+size_t place_of(ColumnRef column, const Select& select) {
+  return std::ranges::lower_bound(select.columns, column) - select.columns.begin();
+}
+
+std::vector<size_t> places_of(SymbolicTerm term, const Select& select) {
+  std::vector<size_t> places(term->columns.size());
+  for (size_t i = 0; i < places.size(); ++i) places[i] = place_of(term.column(i), select);
+  return places;
+}
+
 TermBuilder::TermBuilder(const RowBlock& block, const TermTemplate& form, std::vector<size_t> places, rdf::Arena& arena)
     : block_(block),
       form_(form),

@@ -5,6 +5,10 @@
 
 namespace weft::federation::sql {
 
+/// Where a column, or each column of a term, is among those that `select` has in rising order.
+size_t place_of(ColumnRef column, const Select& select);
+std::vector<size_t> places_of(SymbolicTerm term, const Select& select);
+
 /// Builds the term of one template, for any row of a block.
 class TermBuilder {
  public:

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "weft/catalog.h"
+#include "weft/export.h"
 #include "weft/results.h"
 
 namespace weft {
@@ -61,6 +62,8 @@ class Mediator {
   std::string explain(std::string_view sparql, const ExplainOptions& how = {}, const QueryOptions& options = {}) const;
   /// Throws InputError if the query does not parse. Contacts nothing.
   void check(std::string_view sparql, const QueryOptions& options = {}) const;
+  /// Contacts nothing until it is written. Throws InputError for bad options.
+  Export export_data(const ExportOptions& options = {}) const;
   /// Tries every source.
   std::vector<SourceHealth> check_sources() const;
   /// Builds and stores a summary of each member. `report` is called as each ends, by one thread at a time.

@@ -2,6 +2,7 @@
 
 #include "weft/catalog.h"
 #include "weft/error.h"
+#include "weft/export.h"
 #include "weft/format.h"
 #include "weft/mediator.h"
 #include "weft/results.h"

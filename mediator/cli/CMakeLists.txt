@@ -1,6 +1,7 @@
 add_executable(weft
   arguments.cpp
   commands.cpp
+  export_command.cpp
   main.cpp
   output.cpp
   watcher.cpp

@@ -63,6 +63,19 @@ std::variant<Arguments, ExitCode> parse_arguments(int argc, const char* const* a
   add_command(app, arguments, Command::Analyze, "analyze",
               "Build the summaries that speed up sources which seldom change");
 
+  CLI::App& dump = add_command(app, arguments, Command::Export, "export", "Write all the sources' triples, each once");
+  dump.add_option("-f,--format", arguments.format, "nt, nq, ttl or trig")->type_name("FORMAT");
+  dump.add_option("-o,--output", arguments.output_file, "Write them here, once they are whole; .gz and .zst compress")
+      ->type_name("FILE");
+  dump.add_option("--shard", arguments.shard, "Write only one of N disjoint parts, from 1/N to N/N")->type_name("I/N");
+
+  CLI::App& map = *app.add_subcommand("map", "Write an R2RML mapping of a database, to be edited")->callback([&] {
+    arguments.command = Command::Map;
+  });
+  map.add_option("database", arguments.database, "Its URL, as in a catalog")->type_name("URL")->required();
+  map.add_option("--base", arguments.base, "What the mapping's IRIs begin with")->type_name("IRI");
+  map.add_option("-o,--output", arguments.output_file, "Write the mapping here")->type_name("FILE");
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -10,7 +10,7 @@ namespace weft::cli {
 enum ExitCode { kWhole = 0, kFailed = 1, kBadInput = 2, kPartial = 3 };
 
 struct Arguments {
-  enum class Command { Query, Explain, Check, Analyze };
+  enum class Command { Query, Explain, Check, Analyze, Export, Map };
   Command command = Command::Query;
 
   std::string catalog;
@@ -22,6 +22,8 @@ struct Arguments {
   std::string base;
 
   std::string format, output_file, statistics_file;
+  std::string shard;
+  std::string database;
   bool analyze = false;
   bool connect = false;
   bool list_rules = false;

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstring>
 
+#include "mediator/cli/export_command.h"
 #include "mediator/cli/output.h"
 #include "mediator/cli/watcher.h"
 #include "weft/weft.h"
@@ -62,8 +63,19 @@ Format chosen_format(const Arguments& arguments, const Results& results, const O
   return results.form() == Results::Form::Graph ? Format::NTriples : Format::Tsv;
 }
 
+std::string progress_line(const Results& results) {
+  const Statistics so_far = results.statistics();
+  uint64_t requests = 0;
+  std::string awaited;
+  for (const SourceStatistics& source : so_far.sources) {
+    requests += source.requests;
+    if (source.is_awaited && awaited.empty()) awaited = ", waiting for " + printable(source.name.substr(0, 32));
+  }
+  return fmt::format("{:.0f} s, {} rows, {} requests{}", so_far.seconds, so_far.rows, requests, awaited);
+}
+
 void write_answer(Results& results, const Arguments& arguments, Output& output) {
-  Watcher watcher(results, arguments.output_file.empty());
+  Watcher watcher({[&] { results.cancel(); }, [&] { return progress_line(results); }}, arguments.output_file.empty());
   try {
     results.write(chosen_format(arguments, results, output), [&](std::string_view piece) {
       if (arguments.output_file.empty()) watcher.hide_progress();
@@ -106,6 +118,14 @@ ExitCode explain(const Arguments& arguments) {
   if (arguments.format == "json") how.format = PlanFormat::Json;
   if (arguments.format == "dot") how.format = PlanFormat::Dot;
   Output("").write(make_mediator(arguments).explain(query.text, how, query.options));
+  return kWhole;
+}
+
+ExitCode map(const Arguments& arguments) {
+  const std::string mapping = direct_mapping_as_r2rml(arguments.database, arguments.base);
+  Output output(arguments.output_file);
+  output.write(mapping);
+  output.commit();
   return kWhole;
 }
 
@@ -163,6 +183,8 @@ ExitCode run_command(const Arguments& arguments) {
     case Arguments::Command::Query: return query(arguments);
     case Arguments::Command::Explain: return explain(arguments);
     case Arguments::Command::Analyze: return analyze(arguments);
+    case Arguments::Command::Export: return export_data(make_mediator(arguments), arguments);
+    case Arguments::Command::Map: return map(arguments);
     case Arguments::Command::Check: break;
   }
   return check(arguments);

@@ -53,6 +53,10 @@ void Output::commit() {
   if (temporary_.empty()) return;
   if (fsync(descriptor_) != 0 || rename(temporary_.c_str(), target_.c_str()) != 0) fail();
   temporary_.clear();
+  // The new name survives a crash only once its folder is on disk too. Not every folder can be synced.
+  const int folder = open(fs::absolute(target_).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  fsync(folder);
+  close(folder);
 }
 
 bool Output::is_terminal() const { return isatty(descriptor_) != 0; }

@@ -39,8 +39,8 @@ void Watcher::hold_signals() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
-Watcher::Watcher(Results& results, bool writes_to_standard_output)
-    : results_(results),
+Watcher::Watcher(Work work, bool writes_to_standard_output)
+    : work_(std::move(work)),
       signals_(open_signals()),
       ended_(eventfd(0, EFD_CLOEXEC)),
       may_show_progress_(isatty(STDERR_FILENO) != 0),
@@ -60,7 +60,7 @@ void Watcher::watch(bool writes_to_standard_output) {
   while (poll(watched.data(), watched.size(), kTickMilliseconds) <= 0) show_progress();
   if (watched[0].revents != 0) return;
   reader_left_ = watched[2].revents != 0;
-  results_.cancel();
+  work_.cancel();
   // The main thread may be stuck writing to a reader that does not read.
   if (writes_to_standard_output && poll(watched.data(), 1, kGraceMilliseconds) == 0) _exit(kFailed);
 }
@@ -68,14 +68,7 @@ void Watcher::watch(bool writes_to_standard_output) {
 void Watcher::show_progress() {
   const std::scoped_lock lock(mutex_);
   if (!may_show_progress_) return;
-  const Statistics so_far = results_.statistics();
-  uint64_t requests = 0;
-  std::string awaited;
-  for (const SourceStatistics& source : so_far.sources) {
-    requests += source.requests;
-    if (source.is_awaited && awaited.empty()) awaited = ", waiting for " + printable(source.name.substr(0, 32));
-  }
-  fmt::print(stderr, "{}{:.0f} s, {} rows, {} requests{}", kClearLine, so_far.seconds, so_far.rows, requests, awaited);
+  fmt::print(stderr, "{}{}", kClearLine, work_.progress());
   has_shown_progress_ = true;
 }
 

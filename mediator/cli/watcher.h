@@ -1,21 +1,26 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <mutex>
+#include <string>
 #include <thread>
-
-#include "weft/results.h"
 
 namespace weft::cli {
 
-/// Watches over a running query from a thread of its own. It cancels the query on Ctrl-C, on SIGTERM and when standard
+/// Watches over a query or an export from a thread of its own. It cancels it on Ctrl-C, on SIGTERM and when standard
 /// output is closed, and shows progress on a terminal.
 class Watcher {
  public:
+  struct Work {
+    std::function<void()> cancel;
+    std::function<std::string()> progress;  // One line.
+  };
+
   /// Call it before any other thread starts, so that all inherit the blocked signals.
   static void hold_signals();
 
-  Watcher(Results& results, bool writes_to_standard_output);
+  Watcher(Work work, bool writes_to_standard_output);
   ~Watcher();
 
   /// Ends the progress line for good, before the answer is written to the same terminal.
@@ -26,7 +31,7 @@ class Watcher {
   void watch(bool writes_to_standard_output);
   void show_progress();
 
-  Results& results_;
+  Work work_;
   int signals_;
   int ended_;
   std::atomic<bool> reader_left_ = false;

@@ -12,7 +12,6 @@ import pytest
 from tests.support import case_file, members, oxigraph, terms, weft
 from tests.support.answers import assert_same, computed_variables, same
 from tests.support.case_file import Case
-from tests.support.servers import PostgreSQL
 
 FOLDER = Path(__file__).parent
 NAMES = sorted(str(path.relative_to(FOLDER).with_suffix("")) for path in FOLDER.rglob("*.test"))
@@ -49,16 +48,12 @@ def variations() -> list[dict[str, str]]:
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("name", NAMES)
-def test_case(name: str, layout: str, driver: weft.Driver, variations: list[dict[str, str]],
-              request: pytest.FixtureRequest) -> None:
+def test_case(name: str, layout: str, driver: weft.Driver, variations: list[dict[str, str]]) -> None:
     case, kinds = load(name), LAYOUTS[layout]
     placed = [member if member.kind != case_file.ANY_KIND
               else dataclasses.replace(member, kind=kinds[i % len(kinds)], variant=i + len(name))
               for i, member in enumerate(case.members)]
-    server: PostgreSQL | None = None
-    if any(member.kind == "postgresql" for member in placed):
-        server = request.getfixturevalue("postgresql")
-    with members.deploy(placed, server) as catalog:
+    with members.deploy(placed) as catalog:
         for settings in [case.settings, *variations] if case.settings else variations:
             check(case, driver, catalog, settings)
 

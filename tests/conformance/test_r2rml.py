@@ -1,4 +1,4 @@
-"""The W3C R2RML test cases, on PostgreSQL and SQLite."""
+"""The W3C R2RML test cases, on PostgreSQL, SQLite and MariaDB."""
 
 import functools
 import re
@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tests.conformance.dump import assert_holds, dump
 from tests.conformance.suites import SUITES, Resource, each, instances
-from tests.support import oxigraph, weft
-from tests.support.members import create_sqlite
+from tests.support import databases, oxigraph, weft
+from tests.support.databases import create_sqlite
 from tests.support.servers import PostgreSQL
 
 FOLDER = SUITES / "r2rml"
@@ -38,6 +38,11 @@ def test_on_sqlite(test: Resource, driver: weft.Driver, tmp_path: Path) -> None:
     check(test, driver, tmp_path, create_sqlite(tmp_path / "test.db", script))
 
 
+@each("r2rml-mariadb", r2rml_tests)
+def test_on_mariadb(test: Resource, driver: weft.Driver, tmp_path: Path) -> None:
+    check(test, driver, tmp_path, mariadb_database(script_of(test)))
+
+
 def script_of(test: Resource) -> Path:
     return FOLDER / "databases" / test.one(TEST + "database").one(TEST + "sqlScriptFile").text
 
@@ -45,6 +50,11 @@ def script_of(test: Resource) -> Path:
 @functools.cache
 def postgresql_database(server: PostgreSQL, script: Path) -> str:
     return server.create_database(f"r2rml-{script.stem}", script.read_text(encoding="utf-8"))
+
+
+@functools.cache
+def mariadb_database(script: Path) -> str:
+    return databases.mariadb().create_database(f"r2rml_{script.stem}", script.read_text(encoding="utf-8"))
 
 
 def check(test: Resource, driver: weft.Driver, scratch: Path, url: str) -> None:

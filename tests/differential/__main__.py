@@ -7,6 +7,7 @@ import tempfile
 import time
 
 from tests.differential.campaign import DATABASE_SHARE, KINDS, QUERIES_PER_ROUND, Campaign
+from tests.differential.data import SQL_KINDS
 
 
 def main() -> int:
@@ -15,7 +16,7 @@ def main() -> int:
     parser.add_argument("--queries", type=int, default=1000)
     parser.add_argument("--keep-going", action="store_true", help="do not stop at the first difference")
     parser.add_argument("--no-shrink", action="store_true", help="print differences as they were found")
-    parser.add_argument("--kinds", nargs="+", default=KINDS, choices=sorted({*KINDS, "sparql", "virtuoso"}),
+    parser.add_argument("--kinds", nargs="+", default=KINDS, choices=sorted({*KINDS, *SQL_KINDS, "sparql", "virtuoso"}),
                         help="the kinds of member to draw from; sparql is an endpoint backed by weft")
     parser.add_argument("--database-share", type=float, default=DATABASE_SHARE,
                         help="the share of rounds that have one member, a database with a regular schema")

@@ -1,7 +1,6 @@
 """Runs rounds of generated queries, each round over a data set of its own."""
 
 import contextlib
-import functools
 import random
 import textwrap
 from collections import Counter
@@ -20,7 +19,6 @@ from tests.support import case_file, weft
 from tests.support.answers import Answer
 from tests.support.members import Member, planner_rules
 from tests.support.oxigraph import PANIC, OxigraphError
-from tests.support.servers import PostgreSQL
 
 # New data means new members, and new settings a new mediator; both cost more than a query.
 QUERIES_PER_ROUND = 100
@@ -98,13 +96,8 @@ class Campaign:
         return comment + case_file.write(
             case_file.Case(trial.members, Printer().query(trial.query), trial.settings, expected))
 
-    @functools.cached_property
-    def _postgresql(self) -> PostgreSQL:
-        return self._cleanup.enter_context(PostgreSQL())
-
     def _judge(self, members: list[Member]) -> Judge:
-        needs_server = any(member.kind == "postgresql" for member in members)
-        return Judge(members, self._driver, self._postgresql if needs_server else None)
+        return Judge(members, self._driver)
 
     def _round(self, seed: int, queries: int) -> Iterator[Difference]:
         rng = random.Random(seed)

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 
+from tests.support import databases
 from tests.support.members import Member
 from tests.support.terms import DEFAULT_GRAPH, EXAMPLE, XSD, Quad, Term, literal
 
@@ -39,7 +40,7 @@ RANGES = dict(zip(_iris("count", "amount", "name", "label", "flag", "time", "any
     NUMBERS + TEXTS + BOOLEANS + TIMES + DATES + UNKNOWN + NODES + GRAPHS + LINKS + [ILL_TYPED]]))
 [ABSENT] = _iris("absent")
 
-SQL_KINDS = ("sqlite", "postgresql")
+SQL_KINDS = databases.KINDS
 RESPELLED_BY_VIRTUOSO = [ILL_TYPED, TIMES[2], *_typed("double", "3"), NUMBERS[-1]]
 EQUAL_IN_VALUE = [[INTEGERS[0], BOOLEANS[1]], [INTEGERS[1], BOOLEANS[0]], [INTEGERS[2], *_typed("decimal", "2")],
                   TIMES[:2]]

@@ -16,7 +16,6 @@ from tests.differential.syntax import Query
 from tests.support import oxigraph, weft
 from tests.support.answers import Answer, computed_variables, describe_difference, same
 from tests.support.members import Member, QueryFailed, ask, deploy
-from tests.support.servers import PostgreSQL
 from tests.support.terms import DEFAULT_GRAPH
 
 MAX_ROWS = 200
@@ -46,10 +45,9 @@ class Reference:
 class Judge:
     """For one `with` block, holds the members for weft and their union for Oxigraph."""
 
-    def __init__(self, members: list[Member], driver: weft.Driver, postgresql: PostgreSQL | None) -> None:
+    def __init__(self, members: list[Member], driver: weft.Driver) -> None:
         self._members = members
         self._driver = driver
-        self._postgresql = postgresql
         self._cleanup = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
@@ -67,13 +65,13 @@ class Judge:
 
     @functools.cached_property
     def _catalog(self) -> Path:
-        return self._cleanup.enter_context(deploy(self._members, self._postgresql))
+        return self._cleanup.enter_context(deploy(self._members))
 
     @functools.cached_property
     def _catalog_without_oxigraph(self) -> Path:
         members = [dataclasses.replace(member, kind="sparql") if member.kind == "oxigraph" else member
                    for member in self._members]
-        return self._cleanup.enter_context(deploy(members, self._postgresql))
+        return self._cleanup.enter_context(deploy(members))
 
     def reference(self, query: Query) -> Reference:
         """Raises TooLarge before Oxigraph, which cannot be interrupted, starts; and OxigraphError if it refuses."""

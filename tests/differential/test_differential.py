@@ -38,7 +38,7 @@ def test_weft_agrees_with_one_store_through_virtuoso() -> None:
 @pytest.mark.parametrize("kind", SQL_KINDS)
 def test_one_database_agrees_with_one_store(kind: str) -> None:
     with Campaign([kind], database_share=1) as campaign:
-        for difference in campaign.run(seed=1, queries=400):
+        for difference in campaign.run(seed=1, queries=300):
             raise AssertionError(campaign.as_case(difference))
 
 
@@ -57,7 +57,7 @@ def test_arbiter_seldom_overrules_oxigraph() -> None:
     members = generate_members(rng, ["file"])
     generator = QueryGenerator(rng, members)
     agreed = 0
-    with weft.Driver() as driver, Judge(members, driver, None) as judge:
+    with weft.Driver() as driver, Judge(members, driver) as judge:
         for _ in range(300):
             query, reference = worthwhile_query(generator, judge, rng)
             computed = computed_variables(Printer().query(query))

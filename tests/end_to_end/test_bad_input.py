@@ -6,7 +6,7 @@ import pytest
 
 from tests.end_to_end.commands import R2RML_PROLOGUE, assert_fails, catalog_of, turtle_file, write
 from tests.support import weft
-from tests.support.members import create_sqlite
+from tests.support.databases import create_sqlite
 
 EVERYTHING = "SELECT * { ?s ?p ?o }"
 FILE_SOURCE = '[sources.local]\ntype = "file"\npaths = ["data.ttl"]\n'

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import urllib.request
@@ -47,5 +48,11 @@ def test_proxy_keeps_members_apart_and_counts_requests(virtuoso: Virtuoso) -> No
 
 def test_join_benchmark_runs_on_little_data() -> None:
     output = subprocess.check_output([sys.executable, "-m", "bench", "join", "--rows", "3000", "--repeats", "1"],
-                                     cwd=weft.ROOT, env={**os.environ, "WEFT_BIN": weft.PROGRAMS}, text=True)
+                                     cwd=weft.ROOT, env={**os.environ, "WEFT_BIN": str(weft.PROGRAMS)}, text=True)
     assert "A join of 3,000 rows" in output
+
+
+def test_tpch_queries_are_one_statement_each_and_agree_with_sql() -> None:
+    output = subprocess.check_output([sys.executable, "-m", "bench", "tpch", "--scale", "0.01", "--runs", "1"],
+                                     cwd=weft.ROOT, env={**os.environ, "WEFT_BIN": str(weft.PROGRAMS)}, text=True)
+    assert [line.split()[2] for line in output.splitlines() if re.match(r"q\d", line)] == ["1"] * 22

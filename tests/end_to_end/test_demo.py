@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tests.end_to_end.commands import output_of
 from tests.support import weft
-from tests.support.members import create_sqlite
+from tests.support.databases import create_sqlite
 
 
 def test_demo_finds_the_customers_to_call() -> None:

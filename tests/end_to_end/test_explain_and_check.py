@@ -12,7 +12,7 @@ import pytest
 from tests.end_to_end.commands import (R2RML_PROLOGUE, assert_fails, catalog_of, endpoint_source, file_source,
                                        output_of, quads_of, write)
 from tests.support import oxigraph, weft
-from tests.support.members import create_sqlite
+from tests.support.databases import create_sqlite
 from tests.support.terms import PROLOGUE
 
 QUERY = PROLOGUE + r'SELECT * { ?item :label ?label ; :price ?price ; :colour ?colour FILTER (?label != "a\"b\\") }'

@@ -9,7 +9,7 @@ from tests.end_to_end.commands import (R2RML_PROLOGUE, answer_to, catalog_of, en
                                        one_store_answer, quads_of, rows_of, turtle_file)
 from tests.support import weft
 from tests.support.answers import assert_same
-from tests.support.members import create_sqlite
+from tests.support.databases import create_sqlite
 from tests.support.servers import PostgreSQL, Virtuoso
 from tests.support.terms import PROLOGUE
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.end_to_end.commands import R2RML_PROLOGUE, assert_fails, catalog_of, output_of, rows_of, turtle_file, write
 from tests.support import weft
-from tests.support.members import create_sqlite
+from tests.support.databases import create_sqlite
 
 TRIPLE = '<http://example.org/a> <http://example.org/p> "é" .\n'
 RDF_XML = """<?xml version="1.0" encoding="UTF-8"?>

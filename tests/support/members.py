@@ -1,9 +1,7 @@
 """Puts the same quads behind any kind of source, and asks weft about them."""
 
-import atexit
 import contextlib
 import functools
-import sqlite3
 import tempfile
 import uuid
 from collections.abc import Iterator, Mapping
@@ -12,9 +10,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from tests.support import oxigraph, tables, terms, weft
+from tests.support import databases, oxigraph, tables, terms, weft
 from tests.support.answers import Answer, makes_graph
-from tests.support.servers import PostgreSQL, Virtuoso
+from tests.support.servers import Virtuoso, started
 from tests.support.terms import Quad
 
 # A privileged port, so no test's server can be given it.
@@ -26,7 +24,7 @@ HANG_SECONDS = 30
 
 @dataclass(frozen=True)
 class Member:
-    """`kind` is file, sparql (an endpoint backed by weft), oxigraph, virtuoso, sqlite, postgresql or unreachable."""
+    """`kind` is file, sparql (an endpoint backed by weft), oxigraph, virtuoso, a kind of database or unreachable."""
 
     name: str
     kind: str
@@ -36,11 +34,11 @@ class Member:
 
 
 @contextlib.contextmanager
-def deploy(members: list[Member], postgresql: PostgreSQL | None = None) -> Iterator[Path]:
+def deploy(members: list[Member]) -> Iterator[Path]:
     """Gives a catalog of the members, which exist until the block ends."""
     with contextlib.ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="weft-members-")))
-        site = _Site(folder, cleanup, postgresql)
+        site = _Site(folder, cleanup)
         sources = {member.name: {**site.source(member), **member.keys} for member in members}
         catalog = weft.write_catalog(folder / "catalog.toml", {"sources": sources, "settings": MEMBERS_ONLY})
         if any("changes" in member.keys for member in members):
@@ -51,21 +49,17 @@ def deploy(members: list[Member], postgresql: PostgreSQL | None = None) -> Itera
 
 @functools.cache
 def _virtuoso_server() -> Virtuoso:
-    """Started on first use, and stopped with the process."""
-    server = Virtuoso().__enter__()
-    atexit.register(server.__exit__)
-    return server
+    return started(Virtuoso())
 
 
 @dataclass(frozen=True)
 class _Site:
     folder: Path
     cleanup: contextlib.ExitStack
-    server: PostgreSQL | None
 
     def source(self, member: Member) -> dict[str, Any]:
         return {"file": self._file, "sparql": self._weft_endpoint, "oxigraph": self._oxigraph_endpoint,
-                "sqlite": self._sqlite, "postgresql": self._postgresql,
+                **dict.fromkeys(databases.KINDS, self._database),
                 "virtuoso": self._virtuoso, "unreachable": self._unreachable}[member.kind](member)
 
     def _write(self, name: str, text: str) -> Path:
@@ -100,29 +94,11 @@ class _Site:
     def _unreachable(self, member: Member) -> dict[str, Any]:
         return {"type": "sparql", "url": f"{CLOSED_ORIGIN}/{member.name}", "service_only": True}
 
-    def _sqlite(self, member: Member) -> dict[str, Any]:
-        database = tables.lay_out(member.quads, member.variant, "sqlite")
-        url = create_sqlite(self.folder / f"{member.name}.db", "\n".join(database.statements))
-        return self._database(member, database, url)
-
-    def _postgresql(self, member: Member) -> dict[str, Any]:
-        assert self.server
-        database = tables.lay_out(member.quads, member.variant, "postgresql")
-        name = f"member_{uuid.uuid4().hex}"
-        url = self.server.create_database(name, "\n".join(database.statements))
-        self.cleanup.callback(self.server.execute, self.server.url("postgres"), f"DROP DATABASE {name} WITH (FORCE)")
-        return self._database(member, database, url)
-
-    def _database(self, member: Member, database: tables.Database, url: str) -> dict[str, Any]:
+    def _database(self, member: Member) -> dict[str, Any]:
+        database = tables.lay_out(member.quads, member.variant, member.kind)
+        url = self.cleanup.enter_context(databases.create(member.kind, "\n".join(database.statements), self.folder))
         mapping = self._write(f"{member.name}.ttl", database.mapping)
         return {"type": "sql", "url": url, "mapping": mapping, "keys": database.keys}
-
-
-def create_sqlite(path: Path, script: str) -> str:
-    """Returns the database's URL."""
-    with contextlib.closing(sqlite3.connect(path)) as connection:
-        connection.executescript(f"PRAGMA synchronous = OFF; BEGIN; {script}; COMMIT;")
-    return f"sqlite:{path}"
 
 
 class QueryFailed(AssertionError):

@@ -1,5 +1,6 @@
-"""Real Virtuoso and PostgreSQL servers on loopback, each living in a temporary folder for one `with` block."""
+"""Real Virtuoso, PostgreSQL and MariaDB servers on loopback, each living in a temporary folder for one `with` block."""
 
+import atexit
 import os
 import pwd
 import shutil
@@ -11,7 +12,7 @@ import time
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 from urllib.parse import urlencode
 
 START_SECONDS = 120
@@ -68,6 +69,16 @@ class Server:
             if process.poll() is not None or time.monotonic() > deadline:
                 raise ServerError(f"{command[0]} did not start:\n{text}")
             time.sleep(0.05)
+
+
+AnyServer = TypeVar("AnyServer", bound=Server)
+
+
+def started(server: AnyServer) -> AnyServer:
+    """It is stopped with the process."""
+    server.__enter__()
+    atexit.register(server.__exit__)
+    return server
 
 
 class Virtuoso(Server):
@@ -145,6 +156,10 @@ class PostgreSQL(Server):
     def url(self, database: str) -> str:
         return f"postgresql://weft@127.0.0.1:{self.port}/{database}"
 
+    def odbc_url(self, database: str) -> str:
+        return (f"odbc:Driver=PostgreSQL Unicode;Server=127.0.0.1;Port={self.port};Database={database};UID=weft;"
+                "BoolsAsChar=0;CommLog=0")
+
     def create_database(self, name: str, sql: str = "") -> str:
         """Creates a database, runs `sql` in it and returns its URL."""
         self.execute(self.url("postgres"), f'CREATE DATABASE "{name}"')
@@ -169,3 +184,31 @@ class PostgreSQL(Server):
         if done.returncode != 0:
             raise ServerError(f"{name} failed:\n{done.stderr}")
         return str(done.stdout)
+
+
+class MariaDB(Server):
+    """It has no accounts, and lets anyone on loopback in."""
+
+    def _start(self) -> None:
+        [self.port] = free_ports(1)
+        (self.folder / "data").mkdir()
+        options = [f"datadir={self.folder}/data", f"socket={self.folder}/socket", "bind-address=127.0.0.1",
+                   f"port={self.port}", f"user={pwd.getpwuid(os.geteuid()).pw_name}", "skip-grant-tables",
+                   "character-set-server=utf8mb4", "innodb-log-file-size=8M", "innodb-flush-log-at-trx-commit=0",
+                   "debug-no-sync"]
+        program = find_program("mariadbd", "mariadb-server", [Path("/usr/sbin")])
+        self._launch([program, "--no-defaults", *(f"--{option}" for option in options)], ready="ready for connections")
+
+    def create_database(self, name: str, sql: str = "") -> str:
+        """Creates a database, runs `sql` in it with standard quotes, and returns its URL."""
+        self.execute(f'SET sql_mode = ANSI_QUOTES; CREATE DATABASE "{name}"; USE {name};\n{sql}')
+        return f"mariadb://weft@127.0.0.1:{self.port}/{name}"
+
+    def execute(self, sql: str) -> str:
+        """Runs a script and returns its rows, one a line."""
+        done = subprocess.run([find_program("mariadb", "mariadb-server"), "--no-defaults", "--host=127.0.0.1",
+                               f"--port={self.port}", "--default-character-set=utf8mb4", "--skip-column-names"],
+                              input=sql, capture_output=True, encoding="utf-8")
+        if done.returncode != 0:
+            raise ServerError(done.stderr)
+        return done.stdout

@@ -11,7 +11,6 @@ from tests.support import terms
 from tests.support.terms import XSD, Quad, Term
 
 
-
 class Dialect(NamedTuple):
     text: str
     case_blind_text: str
@@ -32,7 +31,9 @@ DIALECTS = {
     "postgresql": Dialect(
         "TEXT", "TEXT COLLATE blind", {**_COMMON_TYPES, XSD + "dateTime": ("TIMESTAMPTZ", r"[-\d]{10}T[:\d]{8}Z")},
         ("CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false);",)),
+    "mariadb": Dialect("VARCHAR(99) COLLATE utf8mb4_nopad_bin", "VARCHAR(99)", _COMMON_TYPES, doubles_backslashes=True),
 }
+DIALECTS["odbc"] = DIALECTS["postgresql"]._replace(natural_types=_COMMON_TYPES)
 
 
 class Shape(NamedTuple):

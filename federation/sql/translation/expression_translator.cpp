@@ -73,6 +73,25 @@ std::optional<SqlTerm> over_constants(const sparql::Call& call, const std::vecto
   });
 }
 
+/// A comparison of a variable with a constant.
+struct Limit {
+  rdf::Variable variable;
+  bool from_above = false;
+};
+
+std::optional<Limit> as_limit(const sparql::ExprPtr& expr) {
+  const auto* call = expr->as<sparql::Call>();
+  if (call == nullptr || call->function < Function::Less || call->function > Function::GreaterOrEqual)
+    return std::nullopt;
+  for (const size_t side : {0, 1}) {
+    const auto* variable = call->arguments[side]->as<rdf::Variable>();
+    if (variable != nullptr && is_constant(call->arguments[1 - side])) {
+      return Limit{*variable, (call->function <= Function::LessOrEqual) == (side == 0)};
+    }
+  }
+  return std::nullopt;
+}
+
 SqlTerm date_field(Function function, const SqlTerm& term, const Dialect& dialect) {
   require(term.variants.size() == 1);
   const Operand date = operand_of(term.variants[0], dialect);
@@ -92,6 +111,31 @@ Truth ExpressionTranslator::truth(const sparql::ExprPtr& expr) const {
   if (!truth) truth = effective_boolean_value(term(expr), dialect_);
   require(truth->holds.is_small() && truth->fails.is_small());
   return *truth;
+}
+
+std::vector<Sql> ExpressionTranslator::conditions(const sparql::ExprPtr& expr) const {
+  const std::vector<sparql::ExprPtr> parts = sparql::conjuncts(expr);
+  require(parts.size() <= kMaxArguments);
+  std::vector<std::optional<Limit>> limits(parts.size());
+  std::ranges::transform(parts, limits.begin(), as_limit);
+  std::vector<Sql> all;
+  for (const std::optional<Limit>& limit : limits) {
+    const sparql::ExprPtr& part = parts[all.size()];
+    const auto is_opposite = [&](const std::optional<Limit>& other) {
+      return limit && other && other->variable == limit->variable && other->from_above != limit->from_above;
+    };
+    if (!limit || !bindings_.contains(limit->variable) || std::ranges::none_of(limits, is_opposite)) {
+      all.push_back(truth(part).holds);
+      continue;
+    }
+    // What lies between two constants is neither infinite nor NaN, so that needs no test of its own.
+    Bindings finite{*bindings_.find(limit->variable)};
+    for (Variant& variant : finite.begin()->second.variants) {
+      for (Part& value : variant.parts) value.type.extremes = Extremes::None;
+    }
+    all.push_back(ExpressionTranslator(finite, dialect_, exists_).truth(part).holds);
+  }
+  return all;
 }
 
 SqlTerm ExpressionTranslator::term(const sparql::ExprPtr& expr) const {

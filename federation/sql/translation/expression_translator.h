@@ -21,6 +21,8 @@ class ExpressionTranslator {
 
   /// The effective boolean value.
   Truth truth(const sparql::ExprPtr& expr) const;
+  /// Conditions that all hold just where the expression is true.
+  std::vector<Sql> conditions(const sparql::ExprPtr& expr) const;
   /// Unbound where the expression is an error.
   SqlTerm term(const sparql::ExprPtr& expr) const;
 

@@ -83,12 +83,10 @@ void read_column(Operand& operand) {
   operand.kind = kind_of(part.type);
   if (operand.kind == Kind::Opaque) return;
   operand.value = part.sql;
+  if (!part.type.well_typed.empty()) operand.sound = compose(part.type.well_typed, {part.sql});
   if (!part.type.strict) {  // Text is above all numbers.
     operand.above_least = compose("{} > -9e999", {part.sql});
     operand.below_greatest = compose("{} < 9e999", {part.sql});
-    if (part.type.type == ValueType::Integer) {
-      operand.sound = compose("(typeof({0}) = 'integer' OR {0} = round({0}))", {part.sql});
-    }
   } else if (part.type.extremes == Extremes::NaN) {  // It is above all numbers.
     operand.below_greatest = compose("{} <> 'NaN'", {part.sql});
   } else if (part.type.extremes == Extremes::Infinities) {
@@ -211,7 +209,7 @@ std::vector<Operand> operands_of(const SqlTerm& term, const Dialect& dialect) {
   operands.reserve(term.variants.size());
   for (const Variant& variant : term.variants) operands.push_back(operand_of(variant, dialect));
   const auto is_plain_number = [](const Operand& operand) {
-    return operand.kind == Kind::Number && operand.below_greatest.is_true();
+    return operand.kind == Kind::Number && operand.below_greatest.is_true() && operand.sound.is_true();
   };
   if (operands.size() < 2 || !dialect.has_decimals || !std::ranges::all_of(operands, is_plain_number)) return operands;
   // Its datatype does not matter to a comparison.

@@ -157,7 +157,11 @@ Sql Subquery::add_column(const rdf::Variable& variable, const Sql& value) {
 
 Relation Subquery::relation(const Sql& query, double rows) const {
   require(query.is_small());
-  return {.from = {{compose("({}) {}", {query.indented(), alias_}), alias_.tables, witness_}},
+  return named(compose("({})", {query.indented()}), rows);
+}
+
+Relation Subquery::named(const Sql& table, double rows) const {
+  return {.from = {{compose("{} {}", {table, alias_}), alias_.tables, witness_}},
           .bindings = bindings_,
           .known = KnownRows::incomplete(),
           .rows = rows};

@@ -60,6 +60,8 @@ class Subquery {
   const std::vector<Sql>& columns() const { return columns_; }
   /// `query` selects `columns()`.
   Relation relation(const Sql& query, double rows) const;
+  /// The same, where `table` stands for such a query.
+  Relation named(const Sql& table, double rows) const;
 
  private:
   Sql add_column(const rdf::Variable& variable, const Sql& value);

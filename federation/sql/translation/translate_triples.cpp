@@ -72,7 +72,7 @@ class BranchWriter {
     Variant variant{std::shared_ptr<const TermTemplate>(std::shared_ptr<void>(), term.form)};
     for (size_t i = 0; i < term->columns.size(); ++i) {
       const ColumnRef column = term.column(i);
-      const Sql value = column->cast_to_text ? compose(dialect_.as_text, {stored(column)}) : stored(column);
+      const Sql value = as_read(stored(column), *column.column);
       variant.parts.push_back({value, *column.column, true});
     }
     return variant;

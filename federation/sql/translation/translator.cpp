@@ -55,20 +55,19 @@ Relation Translator::translate_node(const PatternPtr& pattern, const Need& need)
     if (need.ignores_repeats) return translate(node.input, need);
     return distinct(translate(node.input, {pattern->possible, true}), pattern->possible);
   };
-  return std::visit(Overloaded{on_union, on_filter, on_extend, on_project, on_distinct,
-                               [&](const Bgp&) { return bgp(*pattern, need); },
-                               [&](const Values& node) { return values(*node.rows, need); },
-                               [&](const Join& node) { return join(node, need); },
-                               [&](const LeftJoin& node) { return left_join(node, need); },
-                               [&](const Minus& node) { return minus(node, need); },
-                               [&](const Group& node) { return group(node, need); },
-                               [&](const Slice& node) { return slice(node, need); },
-                               [&](const OrderBy& node) { return translate(node.input, need); },
-                               [&](const Reduced& node) { return translate(node.input, need); },
-                               [](const PathPattern&) -> Relation { throw Untranslatable(); },
-                               [](const Graph&) -> Relation { throw Untranslatable(); },
-                               [](const Service&) -> Relation { throw Untranslatable(); }},
-                    pattern->op);
+  return std::visit(
+      Overloaded{
+          on_union, on_filter, on_extend, on_project, on_distinct, [&](const Bgp&) { return bgp(*pattern, need); },
+          [&](const Values& node) { return values(*node.rows, need); },
+          [&](const Join& node) { return join(node, need); },
+          [&](const LeftJoin& node) { return left_join(node, need); },
+          [&](const Minus& node) { return minus(node, need); }, [&](const Group& node) { return group(node, need); },
+          [&](const Slice& node) { return slice(node, need); },
+          [&](const OrderBy& node) { return translate(node.input, need); },
+          [&](const Reduced& node) { return translate(node.input, need); },
+          [&](const PathPattern& node) { return path(node); }, [](const Graph&) -> Relation { throw Untranslatable(); },
+          [](const Service&) -> Relation { throw Untranslatable(); }},
+      pattern->op);
 }
 
 ExpressionTranslator Translator::over(const Relation& relation) {
@@ -76,10 +75,8 @@ ExpressionTranslator Translator::over(const Relation& relation) {
 }
 
 void Translator::filter(Relation& relation, const ExprPtr& condition) {
-  for (const ExprPtr& part : conjuncts(condition)) {
-    require(relation.conditions.size() <= kMaxConditions);
-    if (!relation.is_empty()) relation.filter(over(relation).truth(part).holds);
-  }
+  if (relation.is_empty()) return;
+  for (const Sql& part : over(relation).conditions(condition)) relation.filter(part);
 }
 
 }  // namespace weft::federation::sql

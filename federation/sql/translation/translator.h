@@ -36,6 +36,11 @@ class Translator {
   Relation branch(const Branch& branch, const Relation* partner);
   Relation values(const rdf::Batch& rows, const Need& need);
 
+  // translate_paths.cpp
+  Relation path(const sparql::PathPattern& pattern);
+  /// Each node that `first_steps` reach, or that further steps lead to from there, once.
+  Relation closure(const Relation& first_steps, const sparql::PatternPtr& step);
+
   // translate_joins.cpp
   Relation join(const sparql::Join& join, const Need& need);
   Relation left_join(const sparql::LeftJoin& join, const Need& need);

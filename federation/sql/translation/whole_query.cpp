@@ -17,6 +17,7 @@ constexpr size_t kMaxKeyVariants = 64;
 bool only_selects(const PatternPtr& pattern) {
   return !any_pattern(pattern, [](const Pattern& node) {
     return node.as<LeftJoin>() || node.as<Minus>() || node.as<Group>() || node.as<OrderBy>() ||
+           node.as<PathPattern>() ||
            std::ranges::any_of(expressions(node), [](const ExprPtr& expr) { return expr->has_exists; });
   });
 }

@@ -1,0 +1,264 @@
+#include <fmt/core.h>
+
+#include <deque>
+#include <functional>
+#include <sstream>
+
+#include "federation/sql/odbc_handle.h"
+
+namespace weft::federation::sql {
+namespace {
+
+using Cause = DatabaseError::Cause;
+using Rows = std::vector<std::vector<std::string>>;
+
+/// ODBC has no cheap way to tell whether a schema has changed.
+constexpr std::chrono::minutes kSchemaLifetime{1};
+
+class OdbcConnection final : public Connection {
+ public:
+  OdbcConnection(const std::string& connection_string, const Patience& first_patience) {
+    patience = first_patience;
+    environment_.check(SQLSetEnvAttr(environment_.get(), SQL_ATTR_ODBC_VERSION, as_attribute(SQL_OV_ODBC3), 0));
+    session_.emplace(SQL_HANDLE_DBC, &environment_);
+    set(SQL_ATTR_LOGIN_TIMEOUT, timeout_seconds());
+    WideText text(connection_string);
+    if (!SQL_SUCCEEDED(SQLDriverConnectW(session_->get(), nullptr, text.data(), SQL_NTS, nullptr, 0, nullptr,
+                                         SQL_DRIVER_NOPROMPT))) {
+      throw unreachable(session_->complaint().second);
+    }
+    set(SQL_ATTR_ACCESS_MODE, SQL_MODE_READ_ONLY);
+    std::array<char16_t, 4> mark{};
+    SQLGetInfoW(session_->get(), SQL_IDENTIFIER_QUOTE_CHAR, mark.data(), sizeof mark, nullptr);
+    quote_mark_ = mark[0] == u'`' ? '`' : '"';
+    SQLGetInfoW(session_->get(), SQL_IDENTIFIER_CASE, &name_case_, sizeof name_case_, nullptr);
+  }
+
+  ~OdbcConnection() override {
+    if (running_) SQLCancel(running_->get());
+    running_.reset();
+    SQLEndTran(SQL_HANDLE_DBC, session_->get(), SQL_ROLLBACK);
+    SQLDisconnect(session_->get());
+  }
+
+  void start(const Statement& statement) override {
+    statement_ = &statement;
+    const OdbcHandle& handle = new_statement();
+    std::deque<Bound> bound;
+    for (const Parameter& parameter : statement.parameters) bind(parameter, bound);
+    WideText text(statement.text);
+    patiently([&] { handle.check(SQLExecDirectW(handle.get(), text.data(), SQL_NTS)); });
+  }
+
+  bool read(RowBlock& block, size_t rows) override {
+    block.width = column_count();
+    patiently([&] {
+      for (; !block.is_full(rows); ++block.rows) {
+        if (running_->check(SQLFetch(running_->get())) == SQL_NO_DATA) return;
+        for (size_t i = 0; i < block.width; ++i) {
+          const ValueType type = statement_->type_of(i);
+          const bool has_value = append_odbc_value(block.text, *running_, static_cast<SQLUSMALLINT>(i + 1), type);
+          block.end_cell(has_value ? std::optional(type) : std::nullopt);
+        }
+      }
+    });
+    if (!block.is_full(rows)) running_.reset();
+    return running_.has_value();
+  }
+
+  std::string hold_snapshot(const std::string& /*shared*/) override {
+    if (!set(SQL_ATTR_TXN_ISOLATION, SQL_TXN_SERIALIZABLE) || !set(SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF)) {
+      throw DatabaseError(Cause::Other, "cannot be read in one transaction: " + session_->complaint().second);
+    }
+    return {};
+  }
+
+  std::string schema_version() override {
+    return std::to_string(std::chrono::steady_clock::now().time_since_epoch() / kSchemaLifetime);
+  }
+
+  std::vector<std::string> table_names() override {
+    WideText kind("TABLE");
+    std::vector<std::string> names;
+    for (const auto& row : catalog(
+             [&](SQLHSTMT to) { return SQLTablesW(to, nullptr, 0, nullptr, 0, nullptr, 0, kind.data(), SQL_NTS); })) {
+      // Those of other schemas cannot be named alone.
+      if (std::ranges::count(names, row[2]) == 0 && describe_table({{row[2], true}})) names.push_back(row[2]);
+    }
+    return names;
+  }
+
+  std::optional<Table> describe_table(const std::vector<Identifier>& name) override {
+    Table table;
+    for (const Identifier& part : name) {
+      table.name = folded(part);
+      table.sql += (table.sql.empty() ? "" : ".") + quote(table.name, quote_mark_);
+    }
+    try {
+      read_columns(table);
+    } catch (const DatabaseError& error) {
+      if (error.cause() != Cause::Statement) throw;
+      return std::nullopt;
+    }
+    if (!table.columns.empty()) read_keys(table, odbc_column_attribute(*running_, 1, SQL_DESC_SCHEMA_NAME));
+    running_.reset();
+    return table;
+  }
+
+  Table describe_query(const std::string& query) override {
+    Table view{.sql = as_subquery(query)};
+    read_columns(view);
+    running_.reset();
+    return view;
+  }
+
+ private:
+  /// What the driver reads when the statement is executed.
+  struct Bound {
+    int64_t integer = 0;
+    WideText text;
+  };
+
+  bool set(SQLINTEGER attribute, uintptr_t value) {
+    return SQL_SUCCEEDED(SQLSetConnectAttrW(session_->get(), attribute, as_attribute(value), 0));
+  }
+  uintptr_t timeout_seconds() const { return std::chrono::ceil<std::chrono::seconds>(patience.timeout).count(); }
+
+  const OdbcHandle& new_statement() {
+    running_.emplace(SQL_HANDLE_STMT, &*session_);
+    SQLSetStmtAttrW(running_->get(), SQL_ATTR_QUERY_TIMEOUT, as_attribute(timeout_seconds()), 0);
+    return *running_;
+  }
+
+  void patiently(const std::function<void()>& call) const {
+    const std::stop_callback on_stop(patience.stop, [handle = running_->get()] { SQLCancel(handle); });
+    try {
+      if (!patience.stop.stop_requested()) call();
+    } catch (const DatabaseError&) {
+      if (!patience.stop.stop_requested()) throw;
+    }
+    if (patience.stop.stop_requested()) throw Cancelled();
+  }
+
+  void bind(const Parameter& parameter, std::deque<Bound>& all) const {
+    const auto& value = std::get<RawValue>(parameter.value);
+    const auto* integer = std::get_if<int64_t>(&value);
+    const std::string text = integer != nullptr ? "" : std::get<std::string>(value);
+    Bound& bound = all.emplace_back(Bound{integer != nullptr ? *integer : 0, WideText(text)});
+    const auto as = [&](SQLSMALLINT held, SQLSMALLINT sent, size_t places, void* data) {
+      running_->check(SQLBindParameter(running_->get(), static_cast<SQLUSMALLINT>(all.size()), SQL_PARAM_INPUT, held,
+                                       sent, std::max<size_t>(1, bound.text.size()), static_cast<SQLSMALLINT>(places),
+                                       data, 0, nullptr));
+    };
+    if (integer != nullptr) return as(SQL_C_SBIGINT, SQL_BIGINT, 0, &bound.integer);
+    if (parameter.type != "numeric") return as(SQL_C_WCHAR, SQL_WVARCHAR, 0, bound.text.data());
+    as(SQL_C_WCHAR, SQL_DECIMAL, text.size() - 1 - std::min(text.find('.'), text.size() - 1), bound.text.data());
+  }
+
+  size_t column_count() const {
+    SQLSMALLINT count = 0;
+    running_->check(SQLNumResultCols(running_->get(), &count));
+    return count;
+  }
+
+  Rows catalog(const std::function<SQLRETURN(SQLHSTMT)>& call) {
+    static const Statement as_text;
+    statement_ = &as_text;
+    const OdbcHandle& handle = new_statement();
+    patiently([&] { handle.check(call(handle.get())); });
+    return read_texts();
+  }
+
+  std::string folded(const Identifier& name) const {
+    std::string text = name.delimited || name_case_ != SQL_IC_LOWER ? name.text : lower_case(name.text);
+    if (name.delimited || name_case_ != SQL_IC_UPPER) return text;
+    for (char& c : text) c = c >= 'a' && c <= 'z' ? static_cast<char>(c & ~32) : c;
+    return text;
+  }
+
+  /// It leaves the statement open.
+  void read_columns(Table& table) {
+    const Statement statement{.text = fmt::format("SELECT * FROM {} v WHERE 1 = 0", table.sql)};
+    start(statement);
+    for (size_t i = 1; i <= column_count(); ++i) {
+      table.columns.push_back(odbc_column(*running_, static_cast<SQLUSMALLINT>(i), quote_mark_));
+    }
+  }
+
+  void read_keys(Table& table, const std::string& schema_name) {
+    WideText schema(schema_name);
+    WideText name(table.name);
+    const Rows primary = catalog(
+        [&](SQLHSTMT to) { return SQLPrimaryKeysW(to, nullptr, 0, schema.or_null(), SQL_NTS, name.data(), SQL_NTS); });
+    for (const auto& row : primary) table.primary_key.push_back(table.column_named(row[3]));
+    const auto is_of_this_table = [&](const auto& row) {
+      return row[1] == schema_name && row[2] == table.name && table.column_named(row[3]) < table.columns.size();
+    };
+    if (!std::ranges::all_of(primary, is_of_this_table)) table.primary_key.clear();
+    if (!table.primary_key.empty()) table.keys.push_back(table.primary_key);
+
+    enum Field { kParentTable = 2, kParentColumn = 3, kColumn = 7, kPlace = 8, kKeyName = 11 };
+    Rows foreign = catalog([&](SQLHSTMT to) {
+      return SQLForeignKeysW(to, nullptr, 0, nullptr, 0, nullptr, 0, nullptr, 0, schema.or_null(), SQL_NTS, name.data(),
+                             SQL_NTS);
+    });
+    std::ranges::stable_sort(foreign, {}, [](const auto& row) { return row[kKeyName]; });
+    for (const auto& row : foreign) {
+      add_foreign_key_column(table, row[kPlace] == "1", row[kColumn], row[kParentTable], row[kParentColumn]);
+    }
+  }
+
+  OdbcHandle environment_{SQL_HANDLE_ENV, nullptr};
+  std::optional<OdbcHandle> session_, running_;
+  const Statement* statement_ = nullptr;
+  char quote_mark_ = '"';
+  SQLUSMALLINT name_case_ = SQL_IC_MIXED;
+};
+
+/// Only the parts that are sure to be no secret, and none after a value in braces, which may hold semicolons.
+std::string shown_part(const std::string& connection_string) {
+  std::string shown;
+  std::istringstream parts(connection_string);
+  for (std::string part; std::getline(parts, part, ';');) {
+    const std::string key = lower_case(part.substr(0, part.find('=')));
+    if (key == "dsn" || key == "driver" || key == "server" || key == "port" || key == "database") {
+      shown += (shown.empty() ? "" : ";") + part;
+    } else if (part.find('{') != std::string::npos) {
+      break;
+    }
+  }
+  return shown;
+}
+
+class OdbcDriver final : public Driver {
+ public:
+  explicit OdbcDriver(const SourceConfig& config) : connection_string_(config.url.substr(config.url.find(':') + 1)) {
+    if (connection_string_.empty()) throw InputError("the 'url' names no data source; write it as odbc:DSN");
+    if (connection_string_.find('=') == std::string::npos) connection_string_.insert(0, "DSN=");
+    address_ = "odbc:" + shown_part(connection_string_);
+    add("UID", config.user);
+    add("PWD", config.password);
+  }
+
+  std::string address() const override { return address_; }
+  const Dialect& dialect() const override { return kGenericSql; }
+  std::unique_ptr<Connection> connect(const Patience& patience) const override {
+    return std::make_unique<OdbcConnection>(connection_string_, patience);
+  }
+
+ private:
+  void add(const char* key, const std::string& value) {
+    if (value.empty()) return;
+    const bool is_plain = std::ranges::all_of(value, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+    connection_string_ += fmt::format("{}{}={}", connection_string_.ends_with(';') ? "" : ";", key,
+                                      is_plain ? value : "{" + quote(value, '}').substr(1));
+  }
+
+  std::string connection_string_, address_;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> make_odbc_driver(const SourceConfig& config) { return std::make_unique<OdbcDriver>(config); }
+
+}  // namespace weft::federation::sql

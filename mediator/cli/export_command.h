@@ -1,0 +1,10 @@
+#pragma once
+
+#include "mediator/cli/arguments.h"
+#include "weft/mediator.h"
+
+namespace weft::cli {
+
+ExitCode export_data(const Mediator& mediator, const Arguments& arguments);
+
+}  // namespace weft::cli

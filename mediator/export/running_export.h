@@ -1,0 +1,39 @@
+#pragma once
+
+#include "mediator/engine.h"
+#include "mediator/export/quad_writer.h"
+
+namespace weft::mediator {
+
+/// Reads the members one after the other, each on all threads. weft::Export says what its methods do.
+class RunningExport {
+ public:
+  /// Throws InputError for a format that holds no graphs, or a shard that does not exist.
+  RunningExport(std::shared_ptr<Engine> engine, const ExportOptions& options);
+
+  void write(const std::function<void(std::string_view)>& output);
+  void cancel() { stop_.request_stop(); }
+  ExportProgress progress() const;
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  federation::Caller caller();
+  std::vector<federation::Estimate> probe(federation::Source& source, std::vector<sparql::TriplePattern> patterns);
+  std::vector<bool> held_elsewhere(const federation::Source& source,
+                                   const std::vector<sparql::TriplePattern>& patterns);
+  /// Null for a source that has no reader of its own.
+  std::unique_ptr<federation::QuadReader> open(federation::Source& source);
+  void read_in_parallel(federation::QuadReader& reader, ExportTarget& target);
+
+  std::shared_ptr<Engine> engine_;
+  ExportOptions options_;
+  federation::ExportRequest request_;
+  std::stop_source stop_;
+  federation::Traffic traffic_;
+  async::Clock::time_point start_ = async::Clock::now();
+  ExportCounts counts_;
+  std::atomic<double> expected_quads_ = 0;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace weft::mediator

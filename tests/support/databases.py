@@ -1,0 +1,45 @@
+"""Makes a database of any kind from one script."""
+
+import contextlib
+import functools
+import sqlite3
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+from tests.support.servers import MariaDB, PostgreSQL, started
+
+# Behind "odbc" is PostgreSQL.
+KINDS = ("sqlite", "postgresql", "mariadb", "odbc")
+
+
+@functools.cache
+def postgresql() -> PostgreSQL:
+    return started(PostgreSQL())
+
+
+@functools.cache
+def mariadb() -> MariaDB:
+    return started(MariaDB())
+
+
+def create_sqlite(path: Path, script: str) -> str:
+    """Returns the database's URL."""
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        connection.executescript(f"PRAGMA synchronous = OFF; BEGIN; {script}; COMMIT;")
+    return f"sqlite:{path}"
+
+
+@contextlib.contextmanager
+def create(kind: str, script: str, folder: Path) -> Iterator[str]:
+    """Gives the URL of a database that exists until the block ends."""
+    name = f"db_{uuid.uuid4().hex}"
+    if kind == "sqlite":
+        yield create_sqlite(folder / f"{name}.db", script)
+    elif kind == "mariadb":
+        yield mariadb().create_database(name, script)
+        mariadb().execute(f"DROP DATABASE {name}")
+    else:
+        url = postgresql().create_database(name, script)
+        yield url if kind == "postgresql" else postgresql().odbc_url(name)
+        postgresql().execute(postgresql().url("postgres"), f"DROP DATABASE {name} WITH (FORCE)")
