@@ -176,14 +176,18 @@ Sql one_of(const std::vector<Sql>& columns, const std::vector<std::string_view>&
   const size_t width = columns.size();
   const Sql left = width == 1 ? columns[0] : compose("({})", {listed(columns)});
   if (values.empty()) return compose("{} IN (:keys)", {left});
+  const auto values_of = [&](size_t column) {
+    std::vector<RawValue> own;
+    for (size_t i = column; i < values.size(); i += width) own.push_back(values[i]);
+    return own;
+  };
   std::vector<Sql> items;
   if (dialect.has_arrays && values.size() > width) {
-    for (size_t column = 0; column < width; ++column) {
-      std::vector<RawValue> array;
-      for (size_t i = column; i < values.size(); i += width) array.push_back(values[i]);
-      items.emplace_back(Parameter{std::move(array), types[column]});
-    }
-    return compose(width == 1 ? "{} = ANY({})" : "{} IN (SELECT * FROM unnest({}))", {left, listed(items)});
+    for (size_t column = 0; column < width; ++column) items.emplace_back(Parameter{values_of(column), types[column]});
+    // PostgreSQL compares each row with each element of ANY, unless both have the very same type.
+    constexpr size_t kShortList = 32;
+    const bool is_short = width == 1 && values.size() <= kShortList;
+    return compose(is_short ? "{} = ANY({})" : "{} IN (SELECT * FROM unnest({}))", {left, listed(items)});
   }
   const bool spelled_out = values.size() == width || (width > 1 && dialect.row_list.empty());
   for (size_t first = 0; first < values.size(); first += width) {
@@ -195,8 +199,16 @@ Sql one_of(const std::vector<Sql>& columns, const std::vector<std::string_view>&
     items.push_back(listed(row, spelled_out ? " AND " : ", "));
   }
   if (spelled_out) return items.size() == 1 ? items[0] : compose("({})", {listed(items, " OR ")});
-  return width == 1 ? compose("{} IN ({})", {left, listed(items)})
-                    : compose(dialect.row_list, {left, listed(items, "), (")});
+  if (width == 1) return compose("{} IN ({})", {left, listed(items)});
+  // SQLite 3.40 can lose rows when it searches an index by a list of rows. So that list only tests, and the values of
+  // each column are there to search by.
+  std::vector<Sql> tests;
+  tests.reserve(width + 1);
+  for (size_t column = 0; column < width; ++column) {
+    tests.push_back(one_of({columns[column]}, {types[column]}, values_of(column), dialect));
+  }
+  tests.push_back(compose("({}) IS TRUE", {compose(dialect.row_list, {left, listed(items, "), (")})}));
+  return compose("({})", {listed(tests, " AND ")});
 }
 
 std::string AliasNames::next(std::string_view table_name) {
