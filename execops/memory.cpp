@@ -1,6 +1,7 @@
 #include "execops/memory.h"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -36,6 +37,9 @@ void Reservation::resize(size_t bytes) {
 
 size_t default_memory_limit() {
   size_t allowed = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0) allowed = std::min<size_t>(allowed, limit.rlim_cur);
+  }
   std::string own_group;
   std::getline(std::ifstream("/proc/self/cgroup").ignore(3), own_group);  // After "0::".
   for (std::filesystem::path group = own_group;; group = group.parent_path()) {

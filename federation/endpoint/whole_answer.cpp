@@ -60,10 +60,18 @@ WholeAnswer::WholeAnswer(Endpoint& endpoint, Select select, Sink& sink, Caller c
       repaired_(endpoint.exact_doubles().expected(select_)) {}
 
 Task<rdf::Batch> WholeAnswer::collect(Endpoint& endpoint, Select select, Caller caller) {
-  CollectingSink rows;
-  WholeAnswer answer(endpoint, std::move(select), rows, caller);
+  constexpr uint64_t kSpareRows = 10'000;
+  const uint64_t most_rows = select.limit.value_or(1) + kSpareRows;
+  rdf::Batch rows;
+  FunctionSink gather([&](rdf::Batch batch) -> Task<> {
+    rows.append(std::move(batch));
+    if (rows.rows <= most_rows) co_return;
+    throw endpoint.source().failure(
+        "sent far more rows than the request's LIMIT; check that its url is a SPARQL endpoint");
+  });
+  WholeAnswer answer(endpoint, std::move(select), gather, caller);
   co_await answer.fetch();
-  co_return rows.take();
+  co_return rows;
 }
 
 Task<WholeAnswer::Outcome> WholeAnswer::fetch(Divisible divisible) {

@@ -67,6 +67,11 @@ def test_reply_limit_stops_an_endless_reply(upstream: str, huge: Reply) -> None:
     assert len(relay.exchanges) == 2
 
 
+def test_an_endless_reply_to_a_probe_is_not_gathered(upstream: str) -> None:
+    with relay_to(upstream, lambda _: ENDLESS["JSON rows"]) as relay:
+        assert_fails(run_under_cap(relay.url, "8GB"), 1, "shop", "far more rows")
+
+
 def test_an_endless_error_page_is_not_read_to_its_end(upstream: str) -> None:
     with relay_to(upstream, after_the_probe(Reply(b"", "text/plain", 400, endless=b"sorry " * 1000))) as relay:
         outcome = run_under_cap(relay.url, "256MB")
