@@ -92,8 +92,9 @@ class Judge:
             return ruling
         # An endpoint has Oxigraph's departures too, and weft cannot know. It is to blame only if the wrong answer
         # comes every time, and no longer comes when the same endpoints are backed by weft.
-        suspect = ruling.symptom == "wrong answer" or oxigraph.PANIC in ruling.detail
-        if suspect and attempt(self._catalog).verdict is Verdict.DIFFERENCE:
+        # Its panics, which weft reports as they are, come only now and then.
+        if oxigraph.PANIC in ruling.detail or (ruling.symptom == "wrong answer"
+                                               and attempt(self._catalog).verdict is Verdict.DIFFERENCE):
             if attempt(self._catalog_without_oxigraph).verdict is not Verdict.DIFFERENCE:
                 return Ruling(Verdict.ENDPOINT_AT_FAULT)
         return ruling
