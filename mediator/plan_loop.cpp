@@ -31,7 +31,7 @@ PlanLoop::PlanLoop(Engine& engine, Execution& execution, const Query& query)
     : Operator(execution),
       engine_(engine),
       query_(query),
-      pattern_(planner::query_pattern(query, fresh_)),
+      pattern_(planner::query_pattern(query, engine.federation.members(), fresh_)),
       sources_(engine.federation) {}
 
 Task<> PlanLoop::plan_only(async::Context context) {

@@ -17,7 +17,7 @@ using namespace sparql;
 namespace {
 
 PatternPtr without_services(const PatternPtr& pattern) {
-  if (pattern->as<Service>() != nullptr) return federation::is_engine_service(*pattern) ? pattern : make_pattern(Bgp{});
+  if (pattern->as<Service>() != nullptr) return make_pattern(Bgp{});
   return map_expressions(map_children(pattern, without_services),
                          [](const ExprPtr& expr) { return map_exists(expr, without_services); });
 }
@@ -49,17 +49,7 @@ Scope Planner::scope_over(const std::vector<federation::Source*>& sources, const
 }
 
 PatternPtr Planner::prepare(const PatternPtr& pattern, const Scope& scope) {
-  const PatternPtr own_part = without_services(pattern);
-  const std::optional<std::string> iri = unknown_function(own_part);
-  // A query that was written for one engine goes to it whole, if that is all there is.
-  const std::vector<Member>& members = *scope.members;
-  const bool has_one_endpoint = members.size() == 1 && !members[0].source->keeps_blank_labels() &&
-                                !members[0].source->config().union_default_graph && scope.graph.dataset == nullptr;
-  if (has_one_endpoint && federation::needs_its_engine(own_part) && !has_endpoint_service(pattern)) {
-    const Slot address(rdf::OwnedTerm::iri("urn:source:" + members[0].source->name()));
-    return federation::with_label_variables(make_pattern(Service{address, pattern}));
-  }
-  if (iri) {
+  if (const std::optional<std::string> iri = unknown_function(without_services(pattern))) {
     throw InputError(fmt::format(
         "weft does not know the function <{}>; inside SERVICE, an endpoint that does can evaluate it", *iri));
   }

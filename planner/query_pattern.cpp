@@ -1,5 +1,8 @@
 #include "planner/query_pattern.h"
 
+#include "federation/endpoint/engine_services.h"
+#include "planner/correlation.h"
+
 namespace weft::planner {
 
 using namespace sparql;
@@ -53,7 +56,11 @@ QueryPattern describe(const Query& query, FreshVariables& fresh) {
 
 }  // namespace
 
-QueryPattern query_pattern(const Query& query, FreshVariables& fresh) {
+QueryPattern query_pattern(Query query, const std::vector<federation::Source*>& members, FreshVariables& fresh) {
+  const bool has_one_endpoint = members.size() == 1 && !members[0]->keeps_blank_labels() && !query.dataset;
+  if (has_one_endpoint && !has_endpoint_service(query.pattern) && federation::needs_its_engine(query.pattern)) {
+    query.pattern = make_pattern(Service{Slot(rdf::OwnedTerm::iri("urn:source:" + members[0]->name())), query.pattern});
+  }
   switch (query.form) {
     case Query::Form::Select: return {query.pattern, query.variables};
     case Query::Form::Ask: return {make_pattern(Slice{make_pattern(Project{query.pattern, {}}), 0, 1})};

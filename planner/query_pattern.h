@@ -1,5 +1,6 @@
 #pragma once
 
+#include "federation/source.h"
 #include "planner/normalize.h"
 
 namespace weft::planner {
@@ -13,7 +14,9 @@ struct QueryPattern {
   std::vector<sparql::TriplePattern> triples;
 };
 
-/// DESCRIBE gives the triples whose subject is a described resource, or a blank node that such a triple leads to.
-QueryPattern query_pattern(const sparql::Query& query, FreshVariables& fresh);
+/// A query that was written for one engine, with its functions or services, goes whole to the only member if that is an
+/// endpoint. DESCRIBE gives the triples whose subject is a described resource, or a blank node that such a triple leads
+/// to.
+QueryPattern query_pattern(sparql::Query query, const std::vector<federation::Source*>& members, FreshVariables& fresh);
 
 }  // namespace weft::planner

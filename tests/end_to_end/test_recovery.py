@@ -163,3 +163,8 @@ def test_an_xml_literal_is_not_escaped_twice(virtuoso: Virtuoso) -> None:
     virtuoso.load(turtle_file("xml.ttl", ':x :p "<b>a</b>"^^rdf:XMLLiteral .'), "urn:xml-literal")
     rows = rows_of(catalog_of(v=endpoint_source(virtuoso.endpoint("urn:xml-literal"))), "SELECT ?o { :x :p ?o }")
     assert rows == ['"<b>a</b>"^^rdf:XMLLiteral']
+
+
+def test_an_unknown_function_of_an_outer_value_is_refused_by_name() -> None:
+    query = "ASK { VALUES ?x { 1 } FILTER EXISTS { SERVICE <urn:source:shop> { ?s :p ?o FILTER(:own(?x)) } } }"
+    assert_fails(run_query(catalog_of(shop=endpoint_source("http://127.0.0.1:1/")), query), 2, "example.org/own")
