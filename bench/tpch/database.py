@@ -39,6 +39,7 @@ class Client:
         self._pq.PQconnectdb.restype = self._pq.PQexec.restype = ctypes.c_void_p
         self._pq.PQgetvalue.restype = self._pq.PQerrorMessage.restype = ctypes.c_char_p
         self._session = ctypes.c_void_p(self._pq.PQconnectdb(url.encode()))
+        self.query("SELECT set_config('jit', 'off', false)")  # As in weft's sessions.
 
     def close(self) -> None:
         self._pq.PQfinish(self._session)

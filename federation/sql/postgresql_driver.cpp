@@ -20,11 +20,13 @@ using Result = std::unique_ptr<PGresult, void (*)(PGresult*)>;
 
 /// Makes the session read-only, and the text of values the same whatever the server's settings. The order in which
 /// weft writes its joins means nothing, so the server is to choose one for more tables than it usually does.
+/// Where it overestimates a union of joins, compiling the statement takes far longer than running it.
 constexpr const char* kSessionSettings =
     "SELECT set_config('default_transaction_read_only', 'on', false), set_config('DateStyle', 'ISO', false), "
     "set_config('TimeZone', 'UTC', false), set_config('extra_float_digits', '3', false), "
     "set_config('bytea_output', 'hex', false), set_config('IntervalStyle', 'iso_8601', false), "
-    "set_config('join_collapse_limit', '12', false), set_config('from_collapse_limit', '12', false)";
+    "set_config('join_collapse_limit', '12', false), set_config('from_collapse_limit', '12', false), "
+    "set_config('jit', 'off', false)";
 
 std::string parameter_text(const RawValue& value) {
   return std::visit(sparql::Overloaded{[](const std::string& text) { return text; },
