@@ -1,7 +1,10 @@
 """`weft export` and `weft map`."""
 
 import gzip
+import os
+import pty
 import random
+import re
 import signal
 import subprocess
 from collections import Counter
@@ -130,6 +133,19 @@ def test_failed_export_leaves_the_old_file(interrupt: bool, tmp_path: Path) -> N
         error = process.communicate(timeout=weft.PATIENCE_SECONDS)[1].decode()
     assert process.returncode == 1 and (interrupt or "source 'db'" in error and "is no IRI" in error), error
     assert target.read_text() == "old" and not any(tmp_path.glob(".weft-*"))
+
+
+def test_meter_shows_on_a_terminal(tmp_path: Path) -> None:
+    terminal, its_other_end = pty.openpty()
+    command: list[str | Path] = [weft.program("weft"), "export", "-s", create_sqlite(tmp_path / "n.db", NUMBERS)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=its_other_end) as process:
+        os.close(its_other_end)
+        shown = b""
+        while b"s left" not in shown:  # The pipe holds the export up until then.
+            shown += os.read(terminal, 100)
+        assert process.communicate()[0].count(b"\n") == 60000
+    os.close(terminal)
+    assert re.search(rb"\d+ triples, \d+ a second, about \d+ s left", shown)
 
 
 @pytest.mark.parametrize("option, cause", [("--shard=5/4", "no shard 5/4"), ("--shard=0/0", "no shard"),

@@ -203,6 +203,26 @@ def test_mariadb_is_reconnected_and_cancelled(tmp_path: Path) -> None:
             assert time.monotonic() < deadline, "the statement is still running"
 
 
+def test_odbc_data_source_is_reconnected_and_cancelled(tmp_path: Path) -> None:
+    server = databases.postgresql()
+    url = server.create_database("behind_odbc", "CREATE TABLE t (id int); INSERT INTO t VALUES (1)")
+    (tmp_path / "odbc.ini").write_text("[shop]\n" + server.odbc_url("behind_odbc").removeprefix("odbc:")
+                                       .replace("Server=", "Servername=").replace(";", "\n") + "\n")
+    (tmp_path / "map.ttl").write_text("""@prefix rr: <http://www.w3.org/ns/r2rml#> .
+        [] rr:logicalTable [rr:tableName "t"]; rr:subjectMap [rr:template "x:{id}"; rr:class <x:Quick>].
+        [] rr:logicalTable [rr:sqlQuery "SELECT id FROM t WHERE pg_sleep(600 * id) IS NULL"];
+           rr:subjectMap [rr:template "x:{id}"; rr:class <x:Slow>].""")
+    catalog = catalog_of(tmp_path, "odbc:shop", mapping="map.ttl", user="weft")
+    others = "FROM pg_stat_activity WHERE datname = 'behind_odbc' AND pid <> pg_backend_pid()"
+    with weft.Driver({"ODBCINI": str(tmp_path / "odbc.ini")}) as driver:
+        for _ in range(2):
+            outcome = driver.query(catalog, "ASK { ?s a <x:Quick> }", format="tsv")
+            assert outcome.output == "true\n", outcome.error
+            server.execute(url, f"SELECT pg_terminate_backend(pid, 10000) {others}")
+        assert driver.query(catalog, "ASK { ?s a <x:Slow> }", settings={"timeout": "1s"}).status == 1
+        assert not server.execute(url, f"SELECT pid {others} AND wait_event = 'PgSleep'")
+
+
 @pytest.mark.parametrize("url", [
     "mariadb://me:hunter2@127.0.0.1:1/db", "mysql://me:x@hunter2@127.0.0.1:1/db", "mysql://me:1/hunter2@127.0.0.1:1/db",
     "mariadb://127.0.0.1:1/db?password=hunter2", "odbc:Driver=PostgreSQL Unicode;Server=127.0.0.1;Port=1;PWD=hunter2",
