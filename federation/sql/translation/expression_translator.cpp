@@ -212,7 +212,7 @@ Truth ExpressionTranslator::is_in(const sparql::Call& call) const {
   rdf::Batch listed{.rows = call.arguments.size() - 1, .columns = {{}}};
   for (const sparql::ExprPtr& candidate : std::span(call.arguments).subspan(1)) {
     const auto* constant = candidate->as<rdf::OwnedTerm>();
-    if (constant == nullptr || !((*constant)->is_iri() || (*constant)->type() == rdf::TermType::String)) break;
+    if (constant == nullptr || (!(*constant)->is_iri() && (*constant)->type() != rdf::TermType::String)) break;
     listed.columns[0].push_back(constant->get());
   }
   if (listed.rows > 0 && listed.columns[0].size() == listed.rows && tested.variants.size() == 1) {

@@ -34,6 +34,7 @@ std::vector<Sql> KnownRows::aliases_for(const Branch& branch) const {
 
 bool KnownRows::rows_differ() const {
   std::vector<rdf::Variable> variables;
+  variables.reserve(branch_.bindings.size());
   for (const auto& binding : branch_.bindings) variables.push_back(binding.first);
   return complete_ && rows_differ_on(branch_, variables);
 }

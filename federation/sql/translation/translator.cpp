@@ -27,6 +27,7 @@ Relation Translator::translate_node(const PatternPtr& pattern, const Need& need)
   const auto on_union = [&](const Union& all) {
     require(all.operands.size() <= kMaxOperands);
     std::vector<Relation> operands;
+    operands.reserve(all.operands.size());
     for (const PatternPtr& operand : all.operands) operands.push_back(translate(operand, need.alone()));
     return unite(std::move(operands), need.variables, aliases_, dialect_);
   };
