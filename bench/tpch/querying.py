@@ -60,7 +60,9 @@ def compare_queries(contest: Contest, names: list[str], runs: int) -> None:
     ratios = {}
     for name in names:
         texts = [(QUERIES / (name + suffix)).read_text() for suffix in (".rq", ".sql")]
-        ours, theirs, rows, statements = map(min, zip(*(contest.run(*texts) for _ in range(runs))))
+        results = [contest.run(*texts) for _ in range(runs)]
+        ours, theirs = (min(result[side] for result in results) for side in (0, 1))
+        _, _, rows, statements = results[-1]
         ratios[name] = ours / theirs
         print(f"{name:6}{rows:8,}{statements:12}{ours * 1000:10.1f}{theirs * 1000:10.1f}{ratios[name]:7.2f}",
               flush=True)
