@@ -71,7 +71,8 @@ def generate_members(rng: random.Random, kinds: Sequence[str]) -> list[Member]:
         predicate = rng.choice(LINKS if rng.random() < 0.45 else list(RANGES))
         graph = DEFAULT_GRAPH if rng.random() < 0.65 else rng.choice(GRAPHS)
         first, second = rng.choice(holders[predicate]), rng.choice(holders[predicate])
-        value = node(first, graph, local_share[predicate, "object"]) if predicate in LINKS else rng.choice(RANGES[predicate])
+        value = (node(first, graph, local_share[predicate, "object"]) if predicate in LINKS
+                 else rng.choice(RANGES[predicate]))
         quad = Quad(node(first, graph, local_share[predicate, "subject"]), predicate, value, graph)
         repeated = rng.random() < repeated_share and not any(term.startswith("_:") for term in quad)
         for member in [first, second] if repeated else [first]:
@@ -87,7 +88,7 @@ def _can_hold(member: Member, quad: Quad) -> bool:
     if quad.object in RESPELLED_BY_VIRTUOSO or (quad.graph != DEFAULT_GRAPH and member.name != "a"):
         return False
     # It stores literals of equal value as one.
-    twins = next((equal for equal in EQUAL_IN_VALUE if quad.object in equal), [])
+    twins: list[Term] = next((equal for equal in EQUAL_IN_VALUE if quad.object in equal), [])
     return not any(other[:2] == quad[:2] and other.object in twins for other in member.quads)
 
 
