@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cstring>
 #include <fstream>
 #include <sstream>
@@ -241,6 +242,8 @@ void Catalog::add_location(const std::string& location) {
     source.type = "sql";
     source.url = location;
     source.name = location.substr(0, location.find(':'));
+  } else if (boost::icontains(location, "password=") || boost::icontains(location, "pwd=")) {
+    throw InputError("-s: give a database as a URL, such as postgresql://user@host/name, or as odbc:CONNECTION");
   } else {
     source.type = "file";
     source.paths = {location};

@@ -58,6 +58,7 @@ Mediator make_mediator(const Arguments& arguments) {
 
 Format chosen_format(const Arguments& arguments, const Results& results, const Output& output) {
   if (!arguments.format.empty()) return format_named(arguments.format);
+  refuse_misleading_name(arguments.output_file);
   if (const std::optional<Format> format = format_of_file(arguments.output_file)) return *format;
   if (output.is_terminal()) return Format::Table;
   return results.form() == Results::Form::Graph ? Format::NTriples : Format::Tsv;
@@ -179,6 +180,11 @@ ExitCode analyze(const Arguments& arguments) {
 }  // namespace
 
 ExitCode run_command(const Arguments& arguments) {
+  std::vector<std::string> inputs = arguments.sources;
+  inputs.insert(inputs.end(), arguments.query_files.begin(), arguments.query_files.end());
+  inputs.push_back(arguments.catalog);
+  for (const std::string& target : {arguments.output_file, arguments.statistics_file})
+    refuse_to_replace_input(target, inputs);
   switch (arguments.command) {
     case Arguments::Command::Query: return query(arguments);
     case Arguments::Command::Explain: return explain(arguments);

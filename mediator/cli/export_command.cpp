@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
 
 #include "mediator/cli/output.h"
@@ -25,9 +26,10 @@ void read_shard(std::string_view text, ExportOptions& options) {
 ExportOptions options_of(const Arguments& arguments) {
   ExportOptions options;
   std::filesystem::path file = arguments.output_file;
-  if (file.extension() == ".gz") options.compression = Compression::Gzip;
-  if (file.extension() == ".zst") options.compression = Compression::Zstd;
+  if (boost::iequals(file.extension().string(), ".gz")) options.compression = Compression::Gzip;
+  if (boost::iequals(file.extension().string(), ".zst")) options.compression = Compression::Zstd;
   if (options.compression != Compression::None) file.replace_extension();
+  if (arguments.format.empty()) refuse_misleading_name(file);
   options.format =
       arguments.format.empty() ? format_of_file(file).value_or(Format::NQuads) : format_named(arguments.format);
   if (!arguments.shard.empty()) read_shard(arguments.shard, options);

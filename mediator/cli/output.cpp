@@ -4,7 +4,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cstring>
+#include <fstream>
 #include <random>
 
 #include "weft/format.h"
@@ -60,6 +63,27 @@ void Output::commit() {
 }
 
 bool Output::is_terminal() const { return isatty(descriptor_) != 0; }
+
+void refuse_misleading_name(const fs::path& file) {
+  for (const char* extension : {".gz", ".zst", ".bz2", ".xz", ".zip", ".rdf", ".owl", ".jsonld", ".xlsx"}) {
+    if (!boost::iequals(file.extension().string(), extension)) continue;
+    throw InputError(
+        fmt::format("this command writes no {} files; choose another name, or a format with -f", extension));
+  }
+}
+
+void refuse_to_replace_input(const fs::path& target, const std::vector<std::string>& inputs) {
+  std::error_code absent;
+  if (!fs::is_regular_file(target, absent)) return;
+  constexpr std::string_view kSqliteHeader = "SQLite format 3";
+  std::string start(kSqliteHeader.size(), ' ');
+  std::ifstream(target).read(start.data(), std::ssize(start));
+  const auto is_target = [&](const std::string& input) { return fs::equivalent(input, target, absent); };
+  if (start == kSqliteHeader || std::ranges::any_of(inputs, is_target)) {
+    throw InputError(
+        fmt::format("{} is a database or an input, and is not replaced; choose another name", target.string()));
+  }
+}
 
 void report(std::string_view message) { fmt::print(stderr, "weft: {}\n", printable(message)); }
 

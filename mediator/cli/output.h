@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "weft/error.h"
 
@@ -33,6 +35,11 @@ class Output {
   std::filesystem::path temporary_;
   int descriptor_ = 1;
 };
+
+/// Throws InputError if the name promises a format or a compression that would not be written.
+void refuse_misleading_name(const std::filesystem::path& file);
+/// Throws InputError if `target` is one of `inputs`, or a SQLite database.
+void refuse_to_replace_input(const std::filesystem::path& target, const std::vector<std::string>& inputs);
 
 /// Prints "weft: " and the message on standard error.
 void report(std::string_view message);
