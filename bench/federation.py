@@ -97,7 +97,7 @@ def weft_engines(federation: Federation, options: argparse.Namespace) -> dict[st
     if options.analyzed:
         catalog = federation.write_catalog("analyzed.toml", {"changes": "never"}, {"cache_size": 0})
         env = {"XDG_CACHE_HOME": f"{federation.folder}/analyzed"}
-        outcome = weft.run("analyze", "-c", catalog, env=env)
+        outcome = weft.run("analyze", "-c", catalog, env=env, timeout=3600)
         if outcome.status != 0:
             sys.exit(f"weft analyze failed: {outcome.error}")
         engines["weft analyzed"] = Weft(catalog, settings, env)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import struct
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -104,6 +105,8 @@ def _by_value(term: Term) -> Term:
     if datatype not in _DIGITS:
         return term
     try:
+        if datatype == XSD + "float" and abs(Decimal(text)) < 1e38:  # One float has many spellings.
+            text = repr(struct.unpack("f", struct.pack("f", float(text)))[0])
         return terms.literal(format(Decimal(text), f".{_DIGITS[datatype] - 1}e") if Decimal(text) else "0", datatype)
     except InvalidOperation:
         return term

@@ -35,10 +35,10 @@ class Outcome:
 
 
 def run(*arguments: str | Path, stdin: str = "", cwd: Path | None = None,
-        env: Mapping[str, str] | None = None) -> Outcome:
+        env: Mapping[str, str] | None = None, timeout: float = PATIENCE_SECONDS) -> Outcome:
     """Runs `weft ARGUMENTS`, with `env` added to the environment. Line ends come back as they were written."""
     done = subprocess.run([program("weft"), *arguments], input=stdin.encode(), capture_output=True, cwd=cwd,
-                          env={**os.environ, **(env or {})}, timeout=PATIENCE_SECONDS)
+                          env={**os.environ, **(env or {})}, timeout=timeout)
     return Outcome(done.returncode, done.stdout.decode(), done.stderr.decode(errors="replace"))
 
 
