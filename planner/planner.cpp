@@ -94,7 +94,9 @@ PlanPtr Planner::plan(const PatternPtr& pattern, const Demand& demand) {
     own.distinct = own.counts = false;
     if (demand.distinct) own.limit.reset();
   }
-  if (own.scope.outer && !depends_on_outer(pattern, own.scope.outer->variables)) return plan_join(pattern, {}, own);
+  if (own.scope.outer && !depends_on_outer(pattern, own.scope.outer->variables)) {
+    return with_carried_variables(plan_join(pattern, {}, own), own);
+  }
   if (PlanPtr whole = is_ordered(*pattern) ? nullptr : plan_at_one_source(pattern, own)) return whole;
   return with_carried_variables(plan_node(pattern, own), own);
 }
