@@ -66,6 +66,18 @@ def test_an_untrusted_server_gets_no_request(upstream: str, certificates: Path, 
     assert not relay.exchanges
 
 
+def test_a_server_that_speaks_only_http2(upstream: str, certificates: Path) -> None:
+    command = [find_program("node", "nodejs"), Path(oxigraph.__file__).with_name("http2_relay.mjs"), upstream,
+               certificates / "server.pem", certificates / "server.key"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout
+            url = f"https://127.0.0.1:{int(server.stdout.readline())}/"
+            assert rows_of(catalog_of(shop=endpoint_source(url, ca_file=certificates / "server.pem")), QUERY) == ["7"]
+        finally:
+            server.terminate()
+
+
 def test_client_certificate(upstream: str, certificates: Path) -> None:
     with relay_to(upstream, tls=presenting(certificates / "server.pem", certificates / "client.pem")) as relay:
         source = endpoint_source(relay.url, ca_file=certificates / "server.pem")

@@ -67,6 +67,15 @@ def test_parallel_requests(upstream: str, keys: dict[str, int], options: list[st
     assert len(relay.exchanges) > BLOCKS and turnstile.most_open == at_once
 
 
+@pytest.mark.parametrize("host, at_once", [("shop.example", 4), ("shop.internal", 6)], ids=["public", "local"])
+def test_sources_share_the_limit_of_a_public_host(upstream: str, host: str, at_once: int) -> None:
+    with relay_to(upstream, turnstile := Turnstile(at_once)) as proxy:
+        shops = {name: endpoint_source(f"http://{host}/{name}", engine="blazegraph", parallel_requests=3,
+                                       proxy=f"http://127.0.0.1:{proxy.server_port}") for name in ("north", "south")}
+        assert rows_of(catalog_of(wanted=file_source("wanted.ttl", WANTED), **shops), QUERY, *BY_KEYS) == ANSWER
+    assert turnstile.most_open == at_once
+
+
 def test_no_parallel_requests_means_one_over_all_endpoints(upstream: str) -> None:
     turnstile = Turnstile(1)
     with relay_to(upstream, turnstile) as first, relay_to(upstream, turnstile) as second:
