@@ -12,6 +12,7 @@
 namespace weft::federation::sql {
 namespace {
 
+constexpr const char* kDirectMapping = "the Direct Mapping";
 constexpr const char* kDirectMappingBase = "http://localhost/";
 
 [[noreturn]] void fail(const Origin& origin, std::string_view cause) {
@@ -54,15 +55,17 @@ bool follows_enforced_key(const Rule& rule) {
 /// Where the database has no address for a row, its place in the order of all its values tells it from the others.
 void number_rows(Table& table, const Dialect& dialect) {
   constexpr const char* kNumber = "weft_row";
+  std::vector<Sql> columns;
   std::vector<Sql> order;
   for (const Column& column : table.columns) {
     const bool needs_exact = column.type == ValueType::Text && !dialect.exact_text.empty();
-    order.push_back(compose(needs_exact ? dialect.exact_text : "{}", {"t." + column.sql}));
+    columns.emplace_back("t." + column.sql);
+    order.push_back(compose(needs_exact ? dialect.exact_text : "{}", {columns.back()}));
   }
   const std::string number = quote(kNumber, '"');
-  table.sql =
-      compose("(SELECT t.*, ROW_NUMBER() OVER (ORDER BY {}) AS {} FROM {} t)", {listed(order), number, table.sql})
-          .display();
+  table.sql = compose("(SELECT {}, ROW_NUMBER() OVER (ORDER BY {}) AS {} FROM {} t)",
+                      {listed(columns), listed(order), number, table.sql})
+                  .display();
   table.keys.push_back({table.columns.size()});
   table.columns.push_back({.name = kNumber,
                            .sql = number,
@@ -72,16 +75,33 @@ void number_rows(Table& table, const Dialect& dialect) {
                            .hidden = true});
 }
 
+/// SQLite allows them, and such a row would have no IRI.
+void refuse_null_keys(Connection& connection, const Table& table) {
+  for (const size_t index : table.primary_key) {
+    const Column& column = table.columns[index];
+    if (!column.nullable) continue;
+    if (connection.ask(fmt::format("SELECT 1 FROM {} WHERE {} IS NULL LIMIT 1", table.sql, column.sql)).empty())
+      continue;
+    fail(kDirectMapping, fmt::format("a row of {} has NULL in {}, which is in its primary key; "
+                                     "give the row a key, or the source a 'mapping'",
+                                     table.sql, column.sql));
+  }
+}
+
 class Binder {
  public:
   Binder(Connection& connection, const Dialect& dialect, const SourceConfig& config, MappedDatabase& database)
       : connection_(connection), dialect_(dialect), config_(config), database_(database) {}
 
   Mapping make_direct_mapping() {
+    if (config_.base.find('#') != std::string::npos) {
+      fail(kDirectMapping, "the base must hold no '#', since one goes before each column's name; end it with '/'");
+    }
     std::vector<const Table*> tables;
     for (const std::string& name : connection_.table_names()) {
-      Table& rows = table({.origin = "the Direct Mapping", .name = {{name, true}}});
+      Table& rows = table({.origin = kDirectMapping, .name = {{name, true}}});
       if (rows.primary_key.empty() && std::ranges::none_of(rows.columns, &Column::hidden)) number_rows(rows, dialect_);
+      if (&dialect_ == &kSqlite) refuse_null_keys(connection_, rows);
       tables.push_back(&rows);
     }
     return direct_mapping(tables, config_.base.empty() ? kDirectMappingBase : config_.base);
@@ -120,6 +140,10 @@ class Binder {
     }
     rule.object = {bind(parent.subject, parent_rows), rule.tables.size() - 1};
     if (follows_enforced_key(rule)) drop_parent(rule);
+    // A foreign key compares in its parent's collation, and SQLite's = in that of its left side.
+    if (&dialect_ == &kSqlite && !database_.direct_mapping.empty()) {
+      for (ColumnPair& join : rule.joins) std::swap(join.first, join.second);
+    }
     return rule;
   }
 

@@ -172,8 +172,17 @@ class MariaDbConnection final : public Connection {
     ++block.rows;
   }
 
+  /// By name where it can, since * leaves out those that are INVISIBLE.
+  std::string all_columns(const Table& table) {
+    if (table.name.empty()) return "*";
+    std::string names;
+    for (const auto& row : ask("SHOW COLUMNS FROM " + table.sql))
+      names += (names.empty() ? "" : ", ") + quote(row[0], '`');
+    return names;
+  }
+
   Table described(Table table) {
-    const Statement statement{.text = fmt::format("SELECT * FROM {} v LIMIT 0", table.sql)};
+    const Statement statement{.text = fmt::format("SELECT {} FROM {} v LIMIT 0", all_columns(table), table.sql)};
     start(statement);
     while (const MYSQL_FIELD* field = mysql_fetch_field(result_.get())) table.columns.push_back(mariadb_column(*field));
     RowBlock none;

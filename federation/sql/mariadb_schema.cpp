@@ -12,6 +12,8 @@ namespace {
 constexpr unsigned kBinaryCharacterSet = 63;
 /// The server sorts and groups by about this many bytes of a value.
 constexpr unsigned long kSortedBytes = 1020;
+/// With its sign and point. A sum has 65 digits at most, and beyond them silently becomes the greatest such number.
+constexpr unsigned long kLongestSummedDecimal = 45;
 
 constexpr const char* kVersionQuery = R"(
   SELECT (SELECT sum(crc32(concat_ws(',', table_name, column_name, column_type, is_nullable, collation_name)))
@@ -27,6 +29,7 @@ void make_number(Column& column, ValueType type, const MYSQL_FIELD& field) {
   column.type = type;
   column.parameter_type = is_wide ? "numeric" : "bigint";
   column.scale = type == ValueType::Decimal ? static_cast<int>(field.decimals) : 0;
+  if (type == ValueType::Decimal && field.length > kLongestSummedDecimal) column.scale = kAnyScale;
   if ((field.flags & ZEROFILL_FLAG) != 0) column.read_as = "({} + 0)";
 }
 

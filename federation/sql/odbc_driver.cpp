@@ -41,6 +41,13 @@ class OdbcConnection final : public Connection {
     SQLDisconnect(session_->get());
   }
 
+  /// So that a moment is spelled as it is without ODBC. Other databases have no common way to say it.
+  void run_postgresql_in_utc() {
+    std::array<char16_t, 64> product{};
+    SQLGetInfoW(session_->get(), SQL_DBMS_NAME, product.data(), sizeof product - 2, nullptr);
+    if (to_utf8(product.data()) == "PostgreSQL") ask("SELECT set_config('TimeZone', 'UTC', false)");
+  }
+
   void start(const Statement& statement) override {
     statement_ = &statement;
     const OdbcHandle& handle = new_statement();
@@ -243,7 +250,9 @@ class OdbcDriver final : public Driver {
   std::string address() const override { return address_; }
   const Dialect& dialect() const override { return kGenericSql; }
   std::unique_ptr<Connection> connect(const Patience& patience) const override {
-    return std::make_unique<OdbcConnection>(connection_string_, patience);
+    auto connection = std::make_unique<OdbcConnection>(connection_string_, patience);
+    connection->run_postgresql_in_utc();
+    return connection;
   }
 
  private:

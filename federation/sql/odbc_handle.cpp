@@ -108,6 +108,10 @@ Column odbc_column(const OdbcHandle& statement, SQLUSMALLINT number, char quote_
   }
   // Drivers report types that they do not know as text, and those may have no = at all.
   const std::string name = lower_case(odbc_column_attribute(statement, number, SQL_DESC_TYPE_NAME));
+  if (name == "timestamptz" || name == "timestamp with time zone") {  // ODBC's timestamps have no zone.
+    column.type = ValueType::ZonedDateTime;
+    column.read_as = "CAST({} AS VARCHAR(64))";
+  }
   const bool is_varying = type == SQL_VARCHAR || type == SQL_WVARCHAR;
   column.searchable = is_varying && (name.find("char") != std::string::npos || name == "text");
   column.equality = column.searchable ? Equality::Loose : Equality::Unrelated;

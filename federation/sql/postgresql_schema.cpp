@@ -50,10 +50,15 @@ constexpr const char* kTablesQuery = R"(
 constexpr const char* kTableQuery = R"(
   SELECT oid, relname, oid::regclass, relkind, relhassubclass FROM pg_class WHERE oid = to_regclass($1))";
 
+/// A domain has the type that it is over, which may be a domain too.
 constexpr const char* kColumnsQuery = R"(
-  SELECT a.attname, coalesce(nullif(t.typbasetype, 0), t.oid), a.attnotnull, nullif(nullif(a.attcollation, 0), 100)::regcollation,
-    greatest(a.atttypmod, t.typtypmod)
-  FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
+  SELECT a.attname, t.oid, a.attnotnull, nullif(nullif(a.attcollation, 0), 100)::regcollation, t.modifier
+  FROM pg_attribute a CROSS JOIN LATERAL (
+    WITH RECURSIVE base(oid, modifier, depth) AS (
+      SELECT a.atttypid, a.atttypmod, 0
+      UNION ALL SELECT d.typbasetype, greatest(modifier, d.typtypmod), depth + 1
+      FROM base JOIN pg_type d ON d.oid = base.oid AND d.typtype = 'd')
+    SELECT * FROM base ORDER BY depth DESC LIMIT 1) t
   WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum)";
 
 constexpr const char* kKeysQuery = R"(
@@ -185,7 +190,8 @@ std::optional<Table> describe_postgresql_table(Connection& connection, const std
   }
   // The keys of a table do not reach into those that inherit from it, unless they are its partitions.
   const bool constraints_hold = !has_children || kind == "p";
-  if (constraints_hold) read_keys(connection, oid, table);
+  read_keys(connection, oid, table);
+  if (!constraints_hold) table.keys.clear();  // The primary key still names the rows in the Direct Mapping.
   read_foreign_keys(connection, oid, constraints_hold, table);
   read_statistics(connection, oid, table);
   if (has_children || kind == "p") {

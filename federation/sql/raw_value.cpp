@@ -134,6 +134,8 @@ std::optional<Values> values_spelled(const Column& column, std::string_view spel
     return bytes ? Values{Blob{std::move(*bytes)}} : Values();
   }
   if (!column.strict) return loosely_typed_values(column, spelling);
+  constexpr size_t kLongestDecimal = 65;  // MariaDB may cut a longer one short.
+  if (column.type == ValueType::Decimal && spelling.size() > kLongestDecimal) return std::nullopt;
   if (column.type == ValueType::Integer) {
     const std::optional<int64_t> integer = parse_canonical<int64_t>(spelling, append_integer);
     if (integer) return Values{*integer};

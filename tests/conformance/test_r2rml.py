@@ -7,6 +7,7 @@ from pathlib import Path
 from tests.conformance.dump import assert_holds, dump
 from tests.conformance.suites import SUITES, Resource, each, instances
 from tests.support import databases, oxigraph, weft
+from tests.support.answers import Answer, assert_same
 from tests.support.databases import create_sqlite
 from tests.support.servers import PostgreSQL
 
@@ -61,8 +62,14 @@ def check(test: Resource, driver: weft.Driver, scratch: Path, url: str) -> None:
     folder = FOLDER / name_of(test)
     mapping = folder / test.one(TEST + "mappingDocument").text
     outcome = dump(driver, scratch, {"type": "sql", "url": url, "mapping": mapping, "base": BASE})
+    exported = weft.run("export", "-c", scratch / "catalog.toml")
     if test.one(TEST + "hasExpectedOutput").text == "true":
-        assert_holds(outcome, folder / test.one(TEST + "output").text)
+        expected = folder / test.one(TEST + "output").text
+        assert_holds(outcome, expected)
+        assert exported.status == 0, exported.error
+        assert_same(Answer.of_quads(set(oxigraph.parse_file(expected))),
+                    Answer.of_quads(oxigraph.parse(exported.output, "nq")), context=f"the export of {mapping}")
     else:
         assert outcome.status in (1, 2), f"{mapping} was accepted"
+        assert exported.status in (1, 2), f"{mapping} was exported"
         assert "tested" in outcome.error or mapping.name in outcome.error

@@ -48,8 +48,9 @@ QUERIES = [
     ("spm", "?name { ?i a <x:item> OPTIONAL { ?i i:name ?name FILTER(?name != 'A') } } ORDER BY ?name LIMIT 4"),
     ("spm", "?i ?p { ?i i:id ?k OPTIONAL { ?i i:price ?p } FILTER(?k < 6) } ORDER BY DESC(?p) ?i LIMIT 4"),
     ("spm", "(MIN(?name) AS ?a) (MAX(?name) AS ?z) { ?i i:name ?name }"),
-    ("spm", "?i { ?i i:name ?s FILTER(CONTAINS(?s, '0%_!') || STRENDS(?s, '*[') || STRSTARTS(?s, 'A')) }"),
-    ("spm", "?i { ?i i:name ?s FILTER(REGEX(?s, '^5.*0$', 's') || STRLEN(?s) = 4 || SUBSTR(?s, 2, 1) = ' ') }"),
+    ("spm", "?i { ?i i:name ?s FILTER(CONTAINS(?s, '*[') || STRSTARTS(?s, 'A') || REGEX(?s, '^50%')) }"),
+    ("pm", "?i { ?i i:name ?s FILTER(CONTAINS(?s, '0%_!') || STRENDS(?s, '*[') || STRSTARTS(?s, 'A')) }"),
+    ("pm", "?i { ?i i:name ?s FILTER(REGEX(?s, '^5.*0$', 's') || STRLEN(?s) = 4 || SUBSTR(?s, 2, 1) = ' ') }"),
     ("spm", "?i { ?i i:name ?s FILTER(?s >= 'a' && CONCAT(?s, '.') != 'a.') }"),
     ("spm", "?i { ?i i:n ?n FILTER(?n > 1) }"),
     ("spm", "?i { ?i i:n ?n FILTER(!(?n <= 2)) }"),
@@ -231,3 +232,57 @@ def test_no_message_shows_a_password(url: str) -> None:
     for command in [["query", "-s", url, "-e", "ASK { ?s ?p ?o }"], ["map", url]]:
         done = subprocess.run([weft.program("weft"), *command], capture_output=True, text=True)
         assert done.returncode in (1, 2) and done.stderr and "hunter2" not in done.stdout + done.stderr
+
+
+MOMENT = '"2020-01-01T00:00:00Z"^^<http://www.w3.org/2001/XMLSchema#dateTime>'
+WITH_NUL = "CREATE TABLE t (v TEXT); INSERT INTO t VALUES ('a' || char(0) || 'b'), ('a'), ('c');"
+COLLATED_KEYS = """CREATE TABLE blind (n TEXT COLLATE NOCASE PRIMARY KEY); CREATE TABLE exact (n TEXT PRIMARY KEY);
+    CREATE TABLE t (b TEXT REFERENCES blind (n), e TEXT COLLATE NOCASE REFERENCES exact (n));
+    INSERT INTO blind VALUES ('Ann'); INSERT INTO exact VALUES ('Ann'), ('ann'); INSERT INTO t VALUES ('ann', 'ann');"""
+# A database, a query of one variable, and its one value.
+CORNERS = {
+    **{f"nul-{test}": ("sqlite", WITH_NUL, f"(COUNT(*) AS ?n) {{ ?s t:v ?v FILTER({test} || ?v = 'c') }}", "2")
+       for test in ["CONTAINS(?v, 'b')", r"STRSTARTS(?v, 'a\u0000')", "STRENDS(?v, 'b')", "STRLEN(?v) = 3",
+                    "SUBSTR(?v, 3) = 'b'", "REGEX(?v, 'b')", "REGEX(?v, '^a$')"]},
+    "parent-blind-to-case": ("sqlite", COLLATED_KEYS, "?p { ?s t:ref-b ?p }", "<x:blind/n=Ann>"),
+    "child-blind-to-case": ("sqlite", COLLATED_KEYS, "?p { ?s t:ref-e ?p }", "<x:exact/n=ann>"),
+    "widest-sum": ("mariadb", "CREATE TABLE t (id INT PRIMARY KEY, v DECIMAL(65, 0));"
+                   f"INSERT INTO t VALUES (1, 9{'0' * 64}), (2, 9{'0' * 64});",
+                   f"(SUM(?v) = 18{'0' * 64} AS ?right) {{ ?s t:v ?v }}", "true"),
+    "long-constant": ("mariadb", "CREATE TABLE t (id INT PRIMARY KEY, v DECIMAL(9, 2)); INSERT INTO t VALUES (1, 1);",
+                      f"?s {{ ?s t:v ?v FILTER(?v < 1.{'0' * 72}1) }}", "<x:t/id=1>"),
+    "long-term": ("mariadb", "CREATE TABLE t (id INT PRIMARY KEY, v DECIMAL(9, 2)); INSERT INTO t VALUES (1, 1);",
+                  f"(COUNT(*) AS ?n) {{ ?s t:v 1.{'0' * 72}1 }}", "0"),
+    "invisible": ("mariadb", "CREATE TABLE t (a INT, v INT INVISIBLE); INSERT INTO t (a, v) VALUES (1, 7);",
+                  "?v { ?s t:v ?v }", "7"),
+    "inherited": ("postgresql", "CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE heir () INHERITS (t);"
+                  "INSERT INTO t VALUES (1); INSERT INTO heir VALUES (1);", "?s { ?s t:id 1 }", "<x:t/id=1>"),
+    "nested-domain": ("postgresql", "CREATE DOMAIN a AS int; CREATE DOMAIN b AS a; CREATE TABLE t (v b);"
+                      "INSERT INTO t VALUES (7);", "?v { ?s t:v ?v }", "7"),
+    "zone": ("odbc", "CREATE TABLE t (id int PRIMARY KEY, v timestamptz); INSERT INTO t VALUES (1, '2020-01-01 0:0Z');"
+             "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET timezone = ''Asia/Tokyo''', current_database()); END$$",
+             "?v { ?s t:v ?v }", MOMENT),
+}
+
+
+@pytest.mark.parametrize("name", CORNERS)
+def test_corner_of_a_database_gives_the_right_value(name: str, tmp_path: Path) -> None:
+    kind, script, query, value = CORNERS[name]
+    with databases.create(kind, script, tmp_path) as url, weft.Driver() as driver:
+        outcome = driver.query(catalog_of(tmp_path, url), f"PREFIX t: <x:t#> SELECT {query}", format="tsv")
+    assert outcome.output.splitlines()[1:] == [value], outcome.error
+
+
+def test_export_follows_a_foreign_key_in_its_parents_collation(tmp_path: Path) -> None:
+    with databases.create("sqlite", COLLATED_KEYS, tmp_path) as url:
+        lines = weft.run("export", "-c", catalog_of(tmp_path, url)).output.splitlines()
+    assert sorted(line.split()[2] for line in lines if "#ref-" in line) == ["<x:blind/n=Ann>", "<x:exact/n=ann>"]
+
+
+@pytest.mark.parametrize("key, base, cause", [("NULL", "x:", "a row of t has NULL in k"), ("'a'", "x:a#", "no '#'")])
+def test_direct_mapping_refuses_rows_that_it_cannot_name(key: str, base: str, cause: str, tmp_path: Path) -> None:
+    script = f"CREATE TABLE t (k TEXT PRIMARY KEY); INSERT INTO t VALUES ({key});"
+    with databases.create("sqlite", script, tmp_path) as url:
+        for outcome in [weft.run("query", "-c", catalog_of(tmp_path, url, base=base), "-e", "ASK { ?s ?p ?o }"),
+                        weft.run("map", url, "--base", base)]:
+            assert outcome.status != 0 and cause in outcome.error

@@ -158,6 +158,7 @@ std::optional<ExactNumber> choose_number(const Truth& condition, const SqlTerm& 
 
 SqlTerm add_up(const sparql::Aggregate& aggregate, const SqlTerm& argument, bool may_be_empty, const Dialect& dialect) {
   const ExactNumber number = exact_number(argument, dialect);
+  require(dialect.has_unbounded_decimals || number.value.type.scale != kAnyScale);  // The sum might overflow.
   const bool has_one_type = number.is_decimal.holds.is_true() || number.is_decimal.holds.is_false();
   // 1 and 1.0 are different terms, and so are a constant's spellings.
   require(!aggregate.distinct || (has_one_type && argument.variants.size() == 1));

@@ -63,18 +63,25 @@ Wildcards wildcards_of(std::string_view regex, std::string_view flags) {
   return texts;
 }
 
+/// SQLite's texts may hold a NUL, at which GLOB, length and substr stop. Only instr reads on.
+bool stops_at_nul(const Dialect& dialect) { return !dialect.glob.empty(); }
+
+Sql matches_by_position(const Sql& text, const Wildcards& wildcards, const Dialect& dialect) {
+  const bool at_start = wildcards.size() == 2;
+  require(wildcards.back().empty() && (at_start || (wildcards.size() == 3 && wildcards[0].empty())));
+  return compose(at_start ? "{} = 1" : "{} > 0",
+                 {in_dialect(dialect.position, {text, text_value(wildcards[at_start ? 0 : 1])})});
+}
+
 Sql matches(const Sql& text, const Wildcards& wildcards, const Dialect& dialect) {
-  const bool globs = dialect.like.empty();
+  if (stops_at_nul(dialect)) return matches_by_position(text, wildcards, dialect);
   std::string pattern;
   for (const std::string& part : wildcards) {
-    if (&part != wildcards.data()) pattern += globs ? '*' : '%';
-    for (const char c : part) {
-      const bool special = std::string_view(globs ? "*?[" : "%_!").find(c) != std::string_view::npos;
-      pattern += !special ? std::string{c} : globs ? std::string{'[', c, ']'} : std::string{'!', c};
-    }
+    if (&part != wildcards.data()) pattern += '%';
+    for (const char c : part) pattern += c == '%' || c == '_' || c == '!' ? std::string{'!', c} : std::string{c};
   }
   require(pattern.size() <= kMaxPatternBytes && wildcards.size() <= kMaxWildcards + 1);
-  return in_dialect(globs ? dialect.glob : dialect.like, {text, text_value(pattern)});
+  return in_dialect(dialect.like, {text, text_value(pattern)});
 }
 
 Sql finds(Function function, const Sql& text, const std::vector<SqlTerm>& arguments, const Dialect& dialect) {
@@ -128,8 +135,9 @@ Truth search_text(Function function, const std::vector<SqlTerm>& arguments, cons
 
 SqlTerm text_function(Function function, const std::vector<SqlTerm>& arguments, const Dialect& dialect) {
   if (function == Function::Str) return string_term(text_among(arguments[0], {}, dialect), dialect);
-  if (function == Function::SubStr) return substring(arguments, dialect);
   if (function == Function::Concat) return concatenate(arguments, dialect);
+  require(!stops_at_nul(dialect));
+  if (function == Function::SubStr) return substring(arguments, dialect);
   const Text text = text_among(arguments[0], {Kind::String, Kind::LangString}, dialect);
   return SqlTerm::computed({in_dialect(dialect.length, {text.sql}), computed_type(ValueType::Integer)}, text.nullable);
 }
