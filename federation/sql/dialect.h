@@ -40,10 +40,10 @@ struct Dialect {
   std::string_view concatenation;
   /// Where the second text first begins in the first, counted from 1, or else 0.
   std::string_view position;
-  std::string_view length;
-  std::string_view substring;
-  /// A text and a pattern, in LIKE's syntax with the escape "!" or else in GLOB's.
-  std::string_view like, glob;
+  /// SQLite has none of these three: its texts may hold a NUL, at which only its `position` does not stop.
+  std::string_view length, substring;
+  /// A text and a pattern with the escape "!".
+  std::string_view like;
   /// Integers: the year of a date as XSD counts it, and a named field of a date.
   std::string_view year, date_field;
   /// A number from 0 that depends on nothing but a value.
@@ -78,10 +78,7 @@ inline constexpr Dialect kSqlite = {.row_cost = 10,
                                     .as_text = "CAST({} AS text)",
                                     .exact_text = "{} COLLATE BINARY",
                                     .concatenation = "({} || {})",
-                                    .position = "instr({}, {})",
-                                    .length = "length({})",
-                                    .substring = "substr({}, {}, {})",
-                                    .glob = "{} GLOB {}"};
+                                    .position = "instr({}, {})"};
 
 /// Also for MySQL. Its texts are made exact by comparing their bytes in UTF-8.
 inline constexpr Dialect kMariaDb = {.placeholder = '\0',  // The driver writes the values in their places.

@@ -91,7 +91,7 @@ struct Table {
   std::vector<Column> columns;
   /// No two rows without a NULL in a key agree on it.
   std::vector<Key> keys;
-  Key primary_key;  // Among `keys`, or empty.
+  Key primary_key;  // Among `keys`, unless other tables inherit from this one.
   std::vector<ForeignKey> foreign_keys;
   double rows = 10'000;  // An estimate, or else this guess.
 

@@ -63,9 +63,6 @@ Wildcards wildcards_of(std::string_view regex, std::string_view flags) {
   return texts;
 }
 
-/// SQLite's texts may hold a NUL, at which GLOB, length and substr stop. Only instr reads on.
-bool stops_at_nul(const Dialect& dialect) { return !dialect.glob.empty(); }
-
 Sql matches_by_position(const Sql& text, const Wildcards& wildcards, const Dialect& dialect) {
   const bool at_start = wildcards.size() == 2;
   require(wildcards.back().empty() && (at_start || (wildcards.size() == 3 && wildcards[0].empty())));
@@ -74,7 +71,7 @@ Sql matches_by_position(const Sql& text, const Wildcards& wildcards, const Diale
 }
 
 Sql matches(const Sql& text, const Wildcards& wildcards, const Dialect& dialect) {
-  if (stops_at_nul(dialect)) return matches_by_position(text, wildcards, dialect);
+  if (dialect.like.empty()) return matches_by_position(text, wildcards, dialect);
   std::string pattern;
   for (const std::string& part : wildcards) {
     if (&part != wildcards.data()) pattern += '%';
@@ -136,7 +133,6 @@ Truth search_text(Function function, const std::vector<SqlTerm>& arguments, cons
 SqlTerm text_function(Function function, const std::vector<SqlTerm>& arguments, const Dialect& dialect) {
   if (function == Function::Str) return string_term(text_among(arguments[0], {}, dialect), dialect);
   if (function == Function::Concat) return concatenate(arguments, dialect);
-  require(!stops_at_nul(dialect));
   if (function == Function::SubStr) return substring(arguments, dialect);
   const Text text = text_among(arguments[0], {Kind::String, Kind::LangString}, dialect);
   return SqlTerm::computed({in_dialect(dialect.length, {text.sql}), computed_type(ValueType::Integer)}, text.nullable);
