@@ -17,7 +17,14 @@ async::Task<bool> Execution::call(const federation::Source& source, async::Conte
   const federation::Caller caller{
       .context = std::move(context), .settings = &settings_, .traffic = &account.traffic, .replies = &replies_};
   try {
+    const uint64_t earlier_requests = account.traffic.requests;
+    const async::Clock::time_point start = async::Clock::now();
     co_await task(caller);
+    if (!source.keeps_blank_labels() && account.traffic.requests > earlier_requests) {
+      const std::chrono::nanoseconds time = async::Clock::now() - start;
+      const std::scoped_lock lock(mutex_);
+      fastest_round_trip_ = std::min(time, fastest_round_trip_.value_or(time));
+    }
     co_return true;
   } catch (const SourceError& error) {
     if (failure == Failure::Throws || settings_.on_error != federation::OnError::Partial) throw;
@@ -37,6 +44,11 @@ std::vector<Execution::SourceTotals> Execution::traffic() const {
     totals.push_back({name, account.traffic.requests, account.traffic.bytes, account.open_calls > 0});
   }
   return totals;
+}
+
+std::optional<std::chrono::nanoseconds> Execution::fastest_round_trip() const {
+  const std::scoped_lock lock(mutex_);
+  return fastest_round_trip_;
 }
 
 void Execution::warn(const std::string& message) {

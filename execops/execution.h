@@ -38,6 +38,8 @@ class Execution {
   async::Task<bool> call(const federation::Source& source, async::Context context, Failure failure,
                          std::function<async::Task<>(federation::Caller)> task);
   std::vector<SourceTotals> traffic() const;
+  /// Of the calls that have made a request to an endpoint.
+  std::optional<std::chrono::nanoseconds> fastest_round_trip() const;
 
   void warn(const std::string& message);
   std::vector<std::string> warnings() const;
@@ -64,6 +66,7 @@ class Execution {
 
   mutable std::mutex mutex_;
   std::map<std::string, Account> accounts_;
+  std::optional<std::chrono::nanoseconds> fastest_round_trip_;
   std::vector<std::string> warnings_;
   std::set<std::string> missing_sources_;
 };

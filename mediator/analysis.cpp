@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "federation/endpoint/endpoint_source.h"
+#include "federation/summary/iri_range.h"
 #include "federation/summary/summary_file.h"
 #include "mediator/plan_loop.h"
 #include "sparql/parser.h"
@@ -14,6 +15,8 @@ namespace weft {
 namespace {
 
 using async::Task;
+using federation::common_prefix;
+using federation::may_be_true;
 using federation::Source;
 using federation::Summary;
 
@@ -35,17 +38,6 @@ double number(rdf::Term term) {
   double value = 1;
   std::from_chars(form.view().data(), form.view().data() + form.view().size(), value);
   return value;
-}
-
-/// Virtuoso says 1 and 0. Whatever is not a plain no counts as a yes.
-bool may_be_true(rdf::Term term) {
-  return term != rdf::Term::integer(0) && term.text() != "false" && term.text() != "0";
-}
-
-/// It ends before anything but ASCII, so that it cannot end inside a character.
-std::string_view common_prefix(std::string_view first, std::string_view last) {
-  const auto is_common = [](char a, char b) { return a == b && static_cast<unsigned char>(a) < 0x80; };
-  return first.substr(0, std::ranges::mismatch(first, last, is_common).in1 - first.begin());
 }
 
 class Analyzer {

@@ -95,7 +95,7 @@ Task<std::unique_ptr<OperatorTree>> PlanLoop::build(planner::Planner& planner, P
   }
 
   const async::Clock::time_point start = async::Clock::now();
-  planner::PlanPtr plan = planner.plan(pattern, demand);
+  planner::PlanPtr plan = survey.cheaper_plan(planner, pattern, demand);
   sources_.announce(plan);
   auto tree = std::make_unique<OperatorTree>(std::move(plan), execution(),
                                              [this](const planner::op::Service& node) { return make_service(node); });

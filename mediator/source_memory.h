@@ -4,35 +4,57 @@
 #include <optional>
 #include <unordered_map>
 
+#include "federation/summary/iri_range.h"
 #include "federation/summary/summary.h"
 
 namespace weft::mediator {
 
-/// What is known of the sources from before this query: counts that probes have found, and summaries. Safe from many
-/// threads.
+/// What is known of the sources from before this query: what probes have found, and summaries. Safe from many threads.
 class SourceMemory {
  public:
-  struct Count {
-    federation::Estimate estimate;
+  template <class Finding>
+  struct Recalled {
+    Finding finding;
     /// The source's `changes` allows it to be believed.
     bool is_trusted = false;
   };
 
-  std::optional<Count> find(const federation::Source& source, const std::string& key);
-  void remember(const federation::Source& source, const std::string& key, federation::Estimate estimate);
+  /// What probes have found, by source and question.
+  template <class Finding>
+  class Findings {
+   public:
+    std::optional<Recalled<Finding>> find(const federation::Source& source, const std::string& key);
+    void remember(const federation::Source& source, const std::string& key, Finding finding);
+
+   private:
+    struct Entry {
+      Finding finding;
+      async::Clock::time_point time;
+    };
+
+    std::mutex mutex_;
+    std::map<const federation::Source*, std::unordered_map<std::string, Entry>> entries_;
+  };
+
+  Findings<federation::Estimate>& counts() { return counts_; }
+  Findings<federation::IriRange>& ranges() { return ranges_; }
+  /// The work of plans that sent keys to every member, when they could have confirmed ranges.
+  Findings<double>& work_by_keys() { return work_by_keys_; }
+
+  /// How long the last query had to wait for an endpoint at the least.
+  std::chrono::nanoseconds round_trip() const { return round_trip_; }
+  void remember_round_trip(std::chrono::nanoseconds time) { round_trip_ = time; }
 
   /// Null unless there is one that the source's `changes` allows to be believed now.
   std::shared_ptr<const federation::Summary> trusted_summary(const federation::Source& source);
   void remember(const federation::Source& source, std::shared_ptr<const federation::Summary> summary);
 
  private:
-  struct Entry {
-    federation::Estimate estimate;
-    async::Clock::time_point time;
-  };
-
+  Findings<federation::Estimate> counts_;
+  Findings<federation::IriRange> ranges_;
+  Findings<double> work_by_keys_;
+  std::atomic<std::chrono::nanoseconds> round_trip_{};
   std::mutex mutex_;
-  std::map<const federation::Source*, std::unordered_map<std::string, Entry>> entries_;
   std::map<const federation::Source*, std::shared_ptr<const federation::Summary>> summaries_;
 };
 

@@ -1,10 +1,54 @@
 #include "mediator/survey.h"
 
+#include <algorithm>
+
+#include "planner/cost.h"
+
 namespace weft::mediator {
 
 using async::Task;
-using federation::Estimate;
+using federation::Findings;
+using federation::RangeProber;
+using federation::RangeQuestion;
 using federation::Source;
+
+namespace {
+
+// Ranges spare sending each key to every member, so the more members there are, the more reading they are worth.
+constexpr size_t kFewestMembersForRanges = 3;
+constexpr size_t kRangeRowsForEachMember = 4000;
+constexpr size_t kMostRangeRows = 250'000;
+constexpr size_t kMostPatternsInRanges = 64;
+
+/// One for each variable that joins patterns, and is a subject in one of them.
+std::vector<std::shared_ptr<const RangeQuestion>> range_questions(const planner::Questions& questions) {
+  std::vector<std::shared_ptr<const RangeQuestion>> ranges;
+  if (!questions.members || questions.members->size() < kFewestMembersForRanges) return ranges;
+  const size_t row_limit = std::min(kMostRangeRows, kRangeRowsForEachMember * questions.members->size());
+  size_t patterns = 0;
+  for (const auto& [variable, triples] : questions.uses) {
+    if (triples.size() < 2 || std::ranges::count(triples, sparql::Slot(variable), &sparql::TriplePattern::subject) == 0)
+      continue;
+    patterns += triples.size();
+    if (patterns > kMostPatternsInRanges) return {};
+    RangeQuestion question{.variable = variable, .row_limit = row_limit};
+    for (const sparql::TriplePattern& triple : triples) {
+      if (std::ranges::count(question.triples, triple) == 0) question.triples.push_back(triple);
+    }
+    ranges.push_back(std::make_shared<RangeQuestion>(std::move(question)));
+  }
+  return ranges;
+}
+
+}  // namespace
+
+Survey::~Survey() {
+  if (const auto fastest = execution_.fastest_round_trip()) memory_.remember_round_trip(*fastest);
+  if (declined_.first == nullptr) return;
+  double work = 0;
+  for (const auto& source : execution_.traffic()) work += planner::work_of(source.requests, source.bytes);
+  memory_.work_by_keys().remember(*declined_.first, declined_.second, work);
+}
 
 // Files and databases answer a probe from what they hold anyway.
 bool Survey::is_worth_remembering(const Source& source) const {
@@ -12,9 +56,30 @@ bool Survey::is_worth_remembering(const Source& source) const {
 }
 
 Task<> Survey::answer(const planner::Questions& questions, Memory memory, async::Context context) {
+  Inquiries open;
+  recall_counts(questions, memory, open);
+  if (planner::Rules(execution_.settings().rules_off).has(planner::Rule::IriRanges)) {
+    for (const auto& question : range_questions(questions)) {
+      if (ranged_.contains(question->variable) || !may_be_shared(*question, questions.members)) continue;
+      ranged_.insert(question->variable);
+      recall_range({question, planner::range_key(*question)}, questions, memory, open);
+    }
+  }
+  // A source that must be asked anyway confirms in the same request.
+  for (auto& [source, inquiry] : open) {
+    if (auto assumed = assumed_.extract(source)) inquiry.patterns.merge(assumed.mapped().patterns);
+    if (auto offered = offered_.extract(source))
+      std::ranges::move(offered.mapped(), std::back_inserter(inquiry.ranges));
+  }
+  const Reader read = [this](Source& source, const Inquiry& asked, const Findings* found) {
+    learn(source, asked, found);
+  };
+  co_await probe(open, std::nullopt, read, context);
+}
+
+void Survey::recall_counts(const planner::Questions& questions, Memory memory, Inquiries& open) {
   const bool uses_summaries = planner::Rules(execution_.settings().rules_off).has(planner::Rule::Summaries);
-  planner::Questions open;
-  for (const auto& [source, patterns] : questions) {
+  for (const auto& [source, patterns] : questions.patterns) {
     if (patterns.empty()) open.try_emplace(source);
     const bool may_recall = memory == Memory::Use && is_worth_remembering(*source);
     const auto summary = uses_summaries ? memory_.trusted_summary(*source) : nullptr;
@@ -25,52 +90,124 @@ Task<> Survey::answer(const planner::Questions& questions, Memory memory, async:
         knowledge_.set(*source, key, summary->estimate(triple));
         continue;
       }
-      const std::optional<SourceMemory::Count> count = may_recall ? memory_.find(*source, key) : std::nullopt;
-      if (count) knowledge_.set(*source, key, count->estimate);
-      if (!count) open[source].emplace(key, triple);
-      if (count && count->estimate.rows == 0 && !count->is_trusted) assumed_[source].emplace(key, triple);
+      const auto count = may_recall ? memory_.counts().find(*source, key) : std::nullopt;
+      if (count) knowledge_.set(*source, key, count->finding);
+      if (!count) open[source].patterns.emplace(key, triple);
+      if (count && count->finding.rows == 0 && !count->is_trusted) assumed_[source].patterns.emplace(key, triple);
     }
-    // A source that must be asked anyway confirms in the same request.
-    if (open.contains(source) && assumed_.contains(source)) open[source].merge(assumed_.extract(source).mapped());
   }
-  const Found learn = [this](Source& source, const std::string& key, Estimate estimate) {
-    if (is_worth_remembering(source)) memory_.remember(source, key, estimate);
-    const std::scoped_lock lock(mutex_);
+}
+
+/// False where each of the patterns is known to match at one member at most, so that no key would be sent in vain.
+bool Survey::may_be_shared(const RangeQuestion& question, const planner::Members& members) const {
+  return std::ranges::any_of(question.triples, [&](const sparql::TriplePattern& triple) {
+    const std::string key = planner::pattern_key(triple);
+    return std::ranges::count_if(*members, [&](const planner::Member& member) {
+             const federation::Estimate* estimate = knowledge_.find(*member.origin, key);
+             return estimate == nullptr || estimate->rows > 0;
+           }) > 1;
+  });
+}
+
+void Survey::recall_range(const Range& range, const planner::Questions& questions, Memory memory, Inquiries& open) {
+  for (const planner::Member& member : *questions.members) {
+    Source& source = *member.origin;
+    // The parts of a split endpoint have the same range, so that no variable would be local.
+    if (member.source != &source || dynamic_cast<RangeProber*>(&source) == nullptr || knowledge_.has_summary(source))
+      continue;
+    const auto known = memory == Memory::Use ? memory_.ranges().find(source, range.key) : std::nullopt;
+    if (!known) {
+      open[&source].ranges.push_back(range);
+    } else if (known->is_trusted) {
+      knowledge_.set_range(source, range.question, known->finding);
+    } else if (!known->finding.prefix.empty()) {
+      offered_[&source].push_back({range.question, range.key, known->finding});
+    }
+  }
+}
+
+void Survey::learn(Source& source, const Inquiry& inquiry, const Findings* found) {
+  const bool remembers = found != nullptr && is_worth_remembering(source);
+  const std::scoped_lock lock(mutex_);
+  size_t next = 0;
+  for (const auto& [key, triple] : inquiry.patterns) {
+    // If the answer is partial, this plan, and no later one, goes without the source.
+    const federation::Estimate estimate = found != nullptr ? found->estimates.at(next++) : federation::Estimate();
     knowledge_.set(source, key, estimate);
-  };
-  co_await probe(open, std::nullopt, learn, context);
+    if (remembers) memory_.counts().remember(source, key, estimate);
+  }
+  for (size_t i = 0; i < inquiry.ranges.size() && found != nullptr; ++i) {
+    knowledge_.set_range(source, inquiry.ranges[i].question, found->ranges[i]);
+    if (remembers) memory_.ranges().remember(source, inquiry.ranges[i].key, found->ranges[i]);
+  }
+}
+
+planner::PlanPtr Survey::cheaper_plan(planner::Planner& planner, const sparql::PatternPtr& pattern,
+                                      const planner::Demand& demand) {
+  planner::PlanPtr by_keys = planner.plan(pattern, demand);
+  if (offered_.empty()) return by_keys;
+  double confirming = 0;
+  for (const auto& [source, ranges] : offered_) {
+    if (!assumed_.contains(source)) confirming += planner::kRequestWork;
+    for (const Range& range : ranges) {
+      knowledge_.set_range(*source, range.question, range.remembered);
+      confirming += planner::work_to_confirm(range.remembered);
+    }
+  }
+  planner.forget_estimates();
+  planner::PlanPtr by_ranges = planner.plan(pattern, demand);
+  planner::Cost cost_by_ranges = planner::cost_of(*by_ranges);
+  cost_by_ranges.work += confirming;
+
+  // How many keys there will be is a guess, which skewed data makes far too low. An earlier run knows better.
+  const auto& [source, ranges] = *offered_.begin();
+  std::string shape;
+  for (const Range& range : ranges) shape += range.key;
+  planner::Cost cost_by_keys = planner::cost_of(*by_keys);
+  if (const auto earlier = memory_.work_by_keys().find(*source, shape))
+    cost_by_keys.work = std::max(cost_by_keys.work, earlier->finding);
+  if (cost_by_keys.time(memory_.round_trip()) <= cost_by_ranges.time(memory_.round_trip())) {
+    declined_ = {source, std::move(shape)};
+    return by_keys;
+  }
+  for (auto& offer : offered_) assumed_[offer.first].ranges = std::move(offer.second);
+  return by_ranges;
 }
 
 Task<> Survey::confirm(async::Context context) {
-  const Found check = [](Source& source, const std::string& /*key*/, Estimate estimate) {
-    if (estimate.rows > 0) throw execops::AssumptionFailed("source '" + source.name() + "' has new data");
+  const Reader check = [](Source& source, const Inquiry& assumed, const Findings* found) {
+    if (found == nullptr) return;
+    const auto matches = [](const federation::Estimate& estimate) { return estimate.rows > 0; };
+    const auto still_holds = [](const Range& range, const federation::IriRange& now) {
+      return now.prefix.starts_with(range.remembered.prefix);
+    };
+    if (std::ranges::any_of(found->estimates, matches) ||
+        !std::ranges::equal(assumed.ranges, found->ranges, still_holds))
+      throw execops::AssumptionFailed("source '" + source.name() + "' has new data");
   };
   co_await probe(assumed_, 1, check, context);
 }
 
-Task<> Survey::probe(const planner::Questions& questions, std::optional<size_t> count_limit, const Found& found,
+Task<> Survey::probe(const Inquiries& inquiries, std::optional<size_t> count_limit, const Reader& read,
                      async::Context context) {
-  std::vector<const planner::Questions::value_type*> by_source;
-  for (const auto& entry : questions) by_source.push_back(&entry);
+  std::vector<const Inquiries::value_type*> by_source;
+  for (const auto& entry : inquiries) by_source.push_back(&entry);
   co_await async::for_each(context, by_source.size(), by_source.size(), [&](size_t i, async::Context lane) -> Task<> {
     Source& source = *by_source[i]->first;
-    std::vector<sparql::TriplePattern> patterns;
-    for (const auto& [key, triple] : by_source[i]->second) patterns.push_back(triple);
-    std::vector<Estimate> estimates;
+    const Inquiry& inquiry = by_source[i]->second;
+    federation::Probe probe;
+    for (const auto& [key, triple] : inquiry.patterns) probe.patterns.push_back(triple);
+    for (const Range& range : inquiry.ranges) probe.ranges.push_back(range.question);
+    Findings found;
     const bool answered = co_await execution_.call(source, lane, failure_, [&](federation::Caller caller) -> Task<> {
       if (count_limit) caller.count_limit = *count_limit;
-      estimates = co_await source.probe(patterns, caller);
-    });
-    size_t next = 0;
-    for (const auto& [key, triple] : by_source[i]->second) {
-      if (answered) {
-        found(source, key, estimates.at(next++));
-      } else if (!count_limit) {
-        // The answer is partial: this plan, and no later one, goes without the source.
-        const std::scoped_lock lock(mutex_);
-        knowledge_.set(source, key, {});
+      if (probe.ranges.empty()) {
+        found.estimates = co_await source.probe(probe.patterns, caller);
+      } else {
+        found = co_await dynamic_cast<RangeProber&>(source).probe_with_ranges(probe, caller);
       }
-    }
+    });
+    read(source, inquiry, answered ? &found : nullptr);
   });
 }
 

@@ -9,26 +9,47 @@
 
 namespace weft::mediator {
 
-/// Finds out, for one plan, which sources match which patterns. It plans on memory where it has enough, and confirms
-/// live: a remembered "no match" is then only an assumption, until `confirm` has asked again.
+/// Finds out, for one plan, which sources match which patterns, and with which IRIs. It plans on memory where it has
+/// enough, and confirms live: a remembered "no match" or range is only an assumption, until `confirm` has asked again.
 class Survey {
  public:
   /// `failure` is as for the plan's requests.
   Survey(execops::Execution& execution, const planner::SourceDirectory& directory, SourceMemory& memory,
          execops::Execution::Failure failure)
       : execution_(execution), directory_(directory), memory_(memory), failure_(failure) {}
+  ~Survey();
 
   enum class Memory { Use, Ignore };
   async::Task<> answer(const planner::Questions& questions, Memory memory, async::Context context);
   const planner::Knowledge& knowledge() const { return knowledge_; }
+  /// Plans with the remembered ranges only if they save more work than it takes to confirm them.
+  planner::PlanPtr cheaper_plan(planner::Planner& planner, const sparql::PatternPtr& pattern,
+                                const planner::Demand& demand);
 
   bool has_assumptions() const { return !assumed_.empty(); }
-  /// Throws AssumptionFailed if a pattern now matches where it was assumed not to.
+  /// Throws AssumptionFailed if a source now has data that it was assumed not to have.
   async::Task<> confirm(async::Context context);
 
  private:
-  using Found = std::function<void(federation::Source&, const std::string& key, federation::Estimate)>;
-  async::Task<> probe(const planner::Questions& questions, std::optional<size_t> count_limit, const Found& found,
+  struct Range {
+    std::shared_ptr<const federation::RangeQuestion> question;
+    std::string key;
+    federation::IriRange remembered;
+  };
+  /// What to ask one source. Both are by their keys.
+  struct Inquiry {
+    std::map<std::string, sparql::TriplePattern> patterns;
+    std::vector<Range> ranges;
+  };
+  using Inquiries = std::map<federation::Source*, Inquiry>;
+  /// Gets null for a source that has failed, where the answer may be partial.
+  using Reader = std::function<void(federation::Source&, const Inquiry&, const federation::Findings*)>;
+
+  void recall_counts(const planner::Questions& questions, Memory memory, Inquiries& open);
+  void recall_range(const Range& range, const planner::Questions& questions, Memory memory, Inquiries& open);
+  bool may_be_shared(const federation::RangeQuestion& question, const planner::Members& members) const;
+  void learn(federation::Source& source, const Inquiry& inquiry, const federation::Findings* found);
+  async::Task<> probe(const Inquiries& inquiries, std::optional<size_t> count_limit, const Reader& read,
                       async::Context context);
   bool is_worth_remembering(const federation::Source& source) const;
 
@@ -38,7 +59,13 @@ class Survey {
   execops::Execution::Failure failure_;
   std::mutex mutex_;
   planner::Knowledge knowledge_;
-  planner::Questions assumed_;
+  /// The variables whose range has been thought about.
+  sparql::VariableSet ranged_;
+  /// Remembered ranges that a plan may assume.
+  std::map<federation::Source*, std::vector<Range>> offered_;
+  /// Where to remember what it cost to do without them.
+  std::pair<const federation::Source*, std::string> declined_;
+  Inquiries assumed_;
 };
 
 }  // namespace weft::mediator

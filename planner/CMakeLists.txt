@@ -1,5 +1,6 @@
 weft_library(weft_planner
   correlation.cpp
+  cost.cpp
   description.cpp
   equality_join.cpp
   join_order.cpp

@@ -62,7 +62,8 @@ class Describer {
     Description description{"Fetch", list(subquery.request.variables)};
     for (const op::Fetch::LeftOut& member : fetch.left_out) {
       add_source(description.left_out, member.source,
-                 member.by_summary ? "by its summary, nothing there can match and join" : "a probe found no match");
+                 member.by_summary ? "by its summary, nothing there can match and join"
+                                   : "a probe found no match that can join");
     }
     if (!subquery.key_variables.empty()) description.detail += " for keys of " + list(subquery.key_variables);
     if (const ExprPtr condition = conjunction(subquery.request.filters))

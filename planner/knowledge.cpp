@@ -20,6 +20,13 @@ std::string pattern_key(const sparql::TriplePattern& triple) {
   return key;
 }
 
+std::string range_key(const federation::RangeQuestion& question) {
+  std::string key;
+  for (const sparql::TriplePattern& triple : question.triples)
+    key += pattern_key(triple) + (triple.subject == sparql::Slot(question.variable) ? "s " : "o ");
+  return key;
+}
+
 void Knowledge::set(const federation::Source& source, const std::string& key, federation::Estimate estimate) {
   estimates_[&source][key] = estimate;
 }
@@ -28,10 +35,23 @@ void Knowledge::set_summary(const federation::Source& source, std::shared_ptr<co
   summaries_[&source] = std::move(summary);
 }
 
-const std::shared_ptr<const federation::Summary>& Knowledge::summary(const federation::Source& source) const {
-  static const std::shared_ptr<const federation::Summary> none;
-  const auto found = summaries_.find(&source);
-  return found != summaries_.end() ? found->second : none;
+void Knowledge::set_range(const federation::Source& source, std::shared_ptr<const federation::RangeQuestion> question,
+                          const federation::IriRange& range) {
+  if (range.prefix.empty()) return;
+  const federation::ValueSet values{.iri_prefixes = {range.prefix}, .has_blank_nodes = true};
+  ranges_[&source].push_back({std::move(question), std::make_shared<federation::ValueSet>(values)});
+}
+
+std::shared_ptr<const federation::ValueSet> Knowledge::values_of(const federation::Source& source,
+                                                                 const sparql::TriplePattern& triple,
+                                                                 const rdf::Variable& variable) const {
+  if (const auto ranges = ranges_.find(&source); ranges != ranges_.end()) {
+    for (const auto& [question, values] : ranges->second) {
+      if (question->variable == variable && std::ranges::count(question->triples, triple) > 0) return values;
+    }
+  }
+  const auto summary = summaries_.find(&source);
+  return summary != summaries_.end() ? federation::values_of(summary->second, triple, variable) : nullptr;
 }
 
 const federation::Estimate* Knowledge::find(const federation::Source& source, const std::string& key) const {

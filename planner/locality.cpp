@@ -58,7 +58,7 @@ Narrowing narrow_on(const sparql::Variable& variable, const std::vector<size_t>&
   for (const size_t user : users) {
     for (const Member& member : placements[user].members) {
       occurrences.push_back(
-          {user, member.source, values_of(knowledge.summary(*member.origin), *placements[user].triple, variable)});
+          {user, member.source, knowledge.values_of(*member.origin, *placements[user].triple, variable)});
     }
   }
   struct Region {
@@ -91,7 +91,7 @@ Narrowing narrow_on(const sparql::Variable& variable, const std::vector<size_t>&
 
 }  // namespace
 
-sparql::VariableSet narrow_by_summaries(std::span<Placement> placements, const Knowledge& knowledge) {
+sparql::VariableSet narrow_by_values(std::span<Placement> placements, const Knowledge& knowledge) {
   std::map<sparql::Variable, std::vector<size_t>> users;
   for (size_t i = 0; i < placements.size(); ++i) {
     for (const sparql::Variable& variable : placements[i].triple->variables()) users[variable].push_back(i);

@@ -14,9 +14,9 @@ struct Placement {
   std::vector<Member> members;
 };
 
-/// Uses the members' summaries to drop each one whose matches of a pattern could not join with the other patterns.
+/// Uses summaries and ranges to drop each one whose matches of a pattern could not join with the other patterns.
 /// Returns the local variables: those on which only matches from one and the same member can join. Patterns that share
 /// one can be joined at each member, and two members never give the same solution for them.
-sparql::VariableSet narrow_by_summaries(std::span<Placement> placements, const Knowledge& knowledge);
+sparql::VariableSet narrow_by_values(std::span<Placement> placements, const Knowledge& knowledge);
 
 }  // namespace weft::planner

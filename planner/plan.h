@@ -26,7 +26,7 @@ struct Fetch {
   federation::Subquery subquery;
   struct LeftOut {
     std::string source;
-    /// Otherwise a probe found no match.
+    /// Otherwise by a probe.
     bool by_summary = false;
   };
   std::vector<LeftOut> left_out;

@@ -18,13 +18,14 @@ bool has_member(const std::vector<Member>& members, const Member& member) {
   return std::ranges::count(members, member.source, &Member::source) > 0;
 }
 
-std::vector<std::shared_ptr<const federation::ValueSet>> key_values(
-    const std::vector<TriplePattern>& triples, const VariableSet& keys,
-    const std::shared_ptr<const federation::Summary>& summary) {
+std::vector<std::shared_ptr<const federation::ValueSet>> key_values(const std::vector<TriplePattern>& triples,
+                                                                    const VariableSet& keys,
+                                                                    const federation::Source& source,
+                                                                    const Knowledge& knowledge) {
   std::vector<std::shared_ptr<const federation::ValueSet>> sets(keys.size());
   for (size_t i = 0; i < keys.size(); ++i) {
     for (const TriplePattern& triple : triples) {
-      if (!sets[i]) sets[i] = values_of(summary, triple, keys.list()[i]);
+      if (!sets[i]) sets[i] = knowledge.values_of(source, triple, keys.list()[i]);
     }
   }
   return sets;
@@ -49,11 +50,11 @@ std::vector<Planner::Leaf> Planner::single_leaves(const std::vector<TriplePatter
   std::vector<Leaf> leaves;
   leaves.reserve(triples.size());
   for (const TriplePattern& triple : triples) leaves.push_back(leaf_of(triple, *scope.members));
-  if (!knowledge_.has_summaries()) return leaves;
+  if (!knowledge_.knows_values()) return leaves;
 
   std::vector<Placement> placements;
   for (size_t i = 0; i < triples.size(); ++i) placements.push_back({&triples[i], leaves[i].members});
-  local = narrow_by_summaries(placements, knowledge_);
+  local = narrow_by_values(placements, knowledge_);
   for (size_t i = 0; i < triples.size(); ++i) {
     if (placements[i].members.size() < leaves[i].members.size()) leaves[i] = leaf_of(triples[i], placements[i].members);
     leaves[i].is_disjoint = leaves[i].size.routes_keys = local.intersects(leaves[i].size.keyable);
@@ -150,12 +151,12 @@ PlanPtr Planner::make_fetch(const PatternPtr& pattern, const Leaf& leaf, std::ve
   if (!condition && keys.empty() && rules_.has(Rule::LimitPushdown)) subquery.request.limit = demand.limit;
   for (const Member& member : members) {
     subquery.sources.push_back(member.source);
-    if (knowledge_.has_summaries())
-      subquery.key_values.push_back(key_values(leaf.triples, keys, knowledge_.summary(*member.origin)));
+    if (knowledge_.knows_values())
+      subquery.key_values.push_back(key_values(leaf.triples, keys, *member.origin, knowledge_));
   }
   for (const Member& member : *demand.scope.members) {
     if (!has_member(members, member))
-      fetch.left_out.push_back({member.source->name(), knowledge_.summary(*member.origin) != nullptr});
+      fetch.left_out.push_back({member.source->name(), knowledge_.has_summary(*member.origin)});
   }
 
   double rows = leaf.size.rows;

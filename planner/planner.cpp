@@ -60,7 +60,12 @@ void Planner::add_questions(const PatternPtr& pattern, const Scope& scope, Quest
   if (const auto* bgp = pattern->as<Bgp>()) {
     for (const TriplePattern& triple : bgp->triples) {
       const std::string key = pattern_key(triple);
-      for (const Member& member : *scope.members) questions[member.origin].try_emplace(key, triple);
+      for (const Member& member : *scope.members) questions.patterns[member.origin].try_emplace(key, triple);
+      if (scope.members->empty() || scope.members->front().origin == scope.members->back().origin) continue;
+      questions.members = scope.members;
+      for (const Slot* end : {&triple.subject, &triple.object}) {
+        if (end->variable() != nullptr) questions.uses[*end->variable()].push_back(triple);
+      }
     }
   } else if (const auto* path = pattern->as<PathPattern>()) {
     add_questions(path_step(path->path, fresh_.next(), fresh_.next(), scope), scope, questions);
@@ -72,7 +77,7 @@ void Planner::add_questions(const PatternPtr& pattern, const Scope& scope, Quest
       // Whether it may be depends on the engine, which a probe of no patterns finds out.
       federation::Source& source = directory_.service((*service->address.term())->text());
       if (profile_of(source) == nullptr && !federation::needs_its_engine(service->input))
-        questions.try_emplace(&source);
+        questions.patterns.try_emplace(&source);
       return;
     }
     add_questions(opened(pattern).body, opened(pattern).scope, questions);
@@ -99,6 +104,11 @@ PlanPtr Planner::plan(const PatternPtr& pattern, const Demand& demand) {
   }
   if (PlanPtr whole = is_ordered(*pattern) ? nullptr : plan_at_one_source(pattern, own)) return whole;
   return with_carried_variables(plan_node(pattern, own), own);
+}
+
+void Planner::forget_estimates() {
+  sizes_.clear();
+  sole_members_.clear();
 }
 
 PlanPtr Planner::plan_node(const PatternPtr& pattern, const Demand& demand) {

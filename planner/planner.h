@@ -22,11 +22,18 @@ class SourceDirectory {
   virtual std::vector<Member> parts_of(federation::Source& source) = 0;
 };
 
-/// The triple patterns to probe, by source and `pattern_key`.
-using Questions = std::map<federation::Source*, std::map<std::string, sparql::TriplePattern>>;
+/// What a planner would like to know.
+struct Questions {
+  /// The triple patterns to probe, by source and `pattern_key`.
+  std::map<federation::Source*, std::map<std::string, sparql::TriplePattern>> patterns;
+  /// The patterns over several members that have each variable as their subject or object.
+  std::map<Variable, std::vector<sparql::TriplePattern>> uses;
+  /// Those members.
+  Members members;
+};
 
 /// Turns algebra into a physical plan. It contacts nothing: `questions` says what it would like to know first.
-/// One planner makes one plan, on one thread.
+/// One planner plans one pattern, on one thread.
 class Planner {
  public:
   Planner(const federation::Settings& settings, const Knowledge& knowledge, SourceDirectory& directory,
@@ -38,6 +45,8 @@ class Planner {
   /// These two take a prepared pattern.
   void add_questions(const PatternPtr& pattern, const Scope& scope, Questions& questions);
   PlanPtr plan(const PatternPtr& pattern, const Demand& demand);
+  /// Before planning again with more knowledge.
+  void forget_estimates();
 
  private:
   // planner.cpp: the nodes that need little thought, and what holds for all

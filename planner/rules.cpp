@@ -13,22 +13,12 @@ using namespace sparql;
 
 namespace {
 
-constexpr std::array<std::string_view, static_cast<size_t>(Rule::Bulking) + 1> kNames = {"filter_pushdown",
-                                                                                         "filter_to_values",
-                                                                                         "source_selection",
-                                                                                         "remembered_statistics",
-                                                                                         "summaries",
-                                                                                         "exclusive_groups",
-                                                                                         "whole_subqueries",
-                                                                                         "source_filters",
-                                                                                         "join_order",
-                                                                                         "shared_requests",
-                                                                                         "equality_join",
-                                                                                         "semi_join",
-                                                                                         "distinct_pushdown",
-                                                                                         "limit_pushdown",
-                                                                                         "top_k",
-                                                                                         "bulking"};
+// clang-format off
+constexpr std::array<std::string_view, static_cast<size_t>(Rule::Bulking) + 1> kNames = {
+    "filter_pushdown", "filter_to_values", "source_selection", "remembered_statistics", "summaries", "iri_ranges",
+    "exclusive_groups", "whole_subqueries", "source_filters", "join_order", "shared_requests", "equality_join",
+    "semi_join", "distinct_pushdown", "limit_pushdown", "top_k", "bulking"};
+// clang-format on
 
 struct Rewrite {
   Rule rule;

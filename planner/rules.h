@@ -17,6 +17,7 @@ enum class Rule {
   SourceSelection,
   RememberedStatistics,
   Summaries,
+  IriRanges,
   ExclusiveGroups,
   WholeSubqueries,
   SourceFilters,

@@ -22,7 +22,7 @@ using Outcome = WholeAnswer::Outcome;
 
 constexpr size_t kMostBranches = 24;
 
-class EndpointSource final : public Source {
+class EndpointSource final : public Source, public RangeProber {
  public:
   EndpointSource(SourceConfig config, const Url& url, const Settings& settings, Network& network,
                  RedirectPolicy may_follow)
@@ -36,7 +36,13 @@ class EndpointSource final : public Source {
   }
 
   Task<std::vector<Estimate>> probe(std::vector<sparql::TriplePattern> patterns, Caller caller) override {
-    co_return co_await probe_endpoint(endpoint_, patterns, caller);
+    Probe probe{std::move(patterns)};
+    Findings found = co_await probe_with_ranges(std::move(probe), caller);
+    co_return std::move(found.estimates);
+  }
+
+  Task<Findings> probe_with_ranges(Probe probe, Caller caller) override {
+    return probe_endpoint(endpoint_, std::move(probe), std::move(caller));
   }
 
   bool evaluates(const sparql::PatternPtr& pattern) const override {
@@ -50,7 +56,10 @@ class EndpointSource final : public Source {
   }
 
   Task<> fetch_all(std::span<const Order> orders, Caller caller) override {
-    if (endpoint_.known_profile() == nullptr) co_await probe_endpoint(endpoint_, {}, caller);
+    if (endpoint_.known_profile() == nullptr) {
+      const Probe nothing;
+      co_await probe_endpoint(endpoint_, nothing, caller);
+    }
     std::deque<RequestForm> forms;
     std::vector<std::vector<Part>> requests(1);
     const Fans fans(orders, endpoint_.profile());

@@ -16,27 +16,73 @@ namespace {
 constexpr size_t kPatternsInRequest = 24;
 // Counting distinct values costs an engine twenty times as much as counting rows.
 constexpr size_t kSampleRows = 5000;
-const Variable kTag = "#pattern";
+const Variable kTag = "#part";
 const Variable kCount = "#count";
 const Variable kSubjects = "#subjects";
 const Variable kObjects = "#objects";
-
-PatternPtr branch(PatternPtr pattern, size_t tag) {
-  std::vector<Variable> variables = (pattern->possible & VariableSet{kCount, kSubjects, kObjects}).list();
-  variables.push_back(kTag);
-  return Select{tagged(std::move(pattern), kTag, static_cast<int64_t>(tag)), variables}.as_pattern();
-}
+const Variable kFirst = "#first";
+const Variable kLast = "#last";
+const Variable kLiteral = "#literal";
+const VariableSet kAnswers = {kCount, kSubjects, kObjects, kFirst, kLast, kLiteral};
 
 PatternPtr any_of(Union branches) {
   return branches.operands.size() == 1 ? branches.operands[0] : make_pattern(std::move(branches));
 }
 
-/// Matches at least what the triple pattern does.
-PatternPtr matches_of(const Endpoint& endpoint, const TriplePattern& triple) {
+/// A row of the reply.
+struct Answer {
+  const rdf::Batch& reply;
+  size_t row;
+
+  rdf::Term term(const Variable& variable) const { return (*reply.find(variable))[row]; }
+  /// Negative if there is none.
+  double number(const Variable& variable) const {
+    return static_cast<double>(whole_number(term(variable)).value_or(-1));
+  }
+};
+
+/// Many questions of one row each, as the tagged branches of one request.
+class Questionnaire {
+ public:
+  using Reader = std::function<void(const Answer&)>;
+
+  void add(PatternPtr question, Reader read) {
+    std::vector<Variable> variables = (question->possible & kAnswers).list();
+    variables.push_back(kTag);
+    variables_ |= VariableSet(variables);
+    branches_.operands.push_back(
+        Select{tagged(std::move(question), kTag, std::ssize(readers_)), variables}.as_pattern());
+    readers_.push_back(std::move(read));
+  }
+
+  Task<> ask(Endpoint& endpoint, Caller caller) const {
+    if (readers_.empty()) co_return;
+    Select select{.pattern = any_of(branches_), .variables = variables_.list(), .limit = readers_.size()};
+    const rdf::Batch reply = co_await WholeAnswer::collect(endpoint, std::move(select), caller);
+    for (size_t row = 0; row < reply.rows; ++row) {
+      const Answer answer{reply, row};
+      const double tag = answer.number(kTag);
+      if (tag >= 0 && tag < static_cast<double>(readers_.size())) readers_[static_cast<size_t>(tag)](answer);
+    }
+  }
+
+ private:
+  Union branches_;
+  VariableSet variables_;
+  std::vector<Reader> readers_;
+};
+
+/// Matches at least what the triple patterns do, each by itself.
+PatternPtr matches_of(const Endpoint& endpoint, std::span<const TriplePattern> triples) {
   // Until the engine is known, the pattern is written so that the least standard one misses nothing.
   const Profile& profile = endpoint.known_profile() != nullptr ? endpoint.profile() : virtuoso_profile();
-  const Request request{.pattern = make_pattern(Bgp{{triple}})};
-  return RequestForm(request, profile, endpoint.source().config().union_default_graph).select(nullptr).pattern;
+  Union branches;
+  for (const TriplePattern& triple : triples) {
+    const Request request{.pattern = make_pattern(Bgp{{triple}})};
+    branches.operands.push_back(
+        RequestForm(request, profile, endpoint.source().config().union_default_graph).select(nullptr).pattern);
+  }
+  return any_of(std::move(branches));
 }
 
 /// The distinct subjects and objects among the first matches. Null unless they are two variables.
@@ -60,70 +106,112 @@ void scale_sample(Estimate& estimate) {
   estimate.objects *= std::pow(samples, 0.5 + 0.5 * estimate.objects / kSampleRows);
 }
 
+void ask_count(Questionnaire& questions, const Endpoint& endpoint, const TriplePattern& triple, size_t limit,
+               Estimate& estimate) {
+  const Select matches{.pattern = matches_of(endpoint, {&triple, 1}), .limit = limit};
+  questions.add(count_of(matches.as_pattern(), kCount), [&estimate, limit](const Answer& answer) {
+    if (answer.number(kCount) < 0) return;
+    estimate.rows = answer.number(kCount);
+    estimate.at_least = estimate.rows >= static_cast<double>(limit);
+  });
+  if (PatternPtr sample = sample_of(matches.pattern, triple)) {
+    questions.add(std::move(sample), [&estimate](const Answer& answer) {
+      estimate.subjects = std::max(0.0, answer.number(kSubjects));
+      estimate.objects = std::max(0.0, answer.number(kObjects));
+    });
+  }
+}
+
+/// Cheaper than counting, where none is expected to match. If one does, all get the estimate of "some".
+void ask_for_any(Questionnaire& questions, const Endpoint& endpoint, std::span<const TriplePattern> triples,
+                 std::span<Estimate> estimates) {
+  if (triples.empty()) return;
+  const Select first{.pattern = matches_of(endpoint, triples), .limit = 1};
+  questions.add(count_of(first.as_pattern(), kCount), [estimates](const Answer& answer) {
+    if (answer.number(kCount) == 0) std::ranges::fill(estimates, Estimate());
+  });
+}
+
+/// Spelling a value is the dear part, so equal ones are merged first.
+void ask_range(Questionnaire& questions, const Endpoint& endpoint, const RangeQuestion& question, IriRange& range) {
+  const Variable rows = "#rows";
+  const Select matches{
+      .pattern = matches_of(endpoint, question.triples), .variables = {question.variable}, .limit = question.row_limit};
+  const Select values{make_pattern(Group{matches.as_pattern(), {question.variable}, {Aggregate{.result = rows}}}),
+                      {question.variable, rows}};
+  const ExprPtr text = make_call(Function::Str, {make_expr(question.variable)});
+  using enum Aggregate::Kind;
+  Group extremes{values.as_pattern(),
+                 {},
+                 {{kFirst, Min, text},
+                  {kLast, Max, text},
+                  {kLiteral, Max, make_call(Function::IsLiteral, {make_expr(question.variable)})},
+                  {kCount, Sum, make_expr(rows)},
+                  {kSubjects, Count}}};
+  questions.add(make_pattern(std::move(extremes)), [&range, limit = question.row_limit](const Answer& answer) {
+    range = {.rows = answer.number(kCount), .values = answer.number(kSubjects)};
+    if (range.rows > 0 && range.rows < static_cast<double>(limit) && !may_be_true(answer.term(kLiteral)))
+      range.prefix = common_prefix(answer.term(kFirst).text(), answer.term(kLast).text());
+  });
+}
+
 /// Virtuoso, even behind a proxy that hides its name, holds that this is 0.
-PatternPtr one_half() {
+void ask_for_one_half(Questionnaire& questions, Endpoint& endpoint) {
   const auto integer = [](int64_t value) { return make_expr(rdf::OwnedTerm(rdf::Term::integer(value))); };
-  return make_pattern(Extend{make_pattern(Bgp{}), kCount, make_call(Function::Divide, {integer(1), integer(2)})});
+  questions.add(
+      make_pattern(Extend{make_pattern(Bgp{}), kCount, make_call(Function::Divide, {integer(1), integer(2)})}),
+      [&endpoint](const Answer& answer) {
+        if (answer.number(kCount) == 0) endpoint.identify(virtuoso_profile());
+      });
 }
 
-Task<> probe_for_counts(Endpoint& endpoint, std::span<const TriplePattern> patterns, std::span<Estimate> estimates,
-                        Caller caller) {
-  Union branches;
-  for (size_t tag = 0; tag < patterns.size(); ++tag) {
-    const Select matches{.pattern = matches_of(endpoint, patterns[tag]), .limit = caller.count_limit};
-    branches.operands.push_back(branch(count_of(matches.as_pattern(), kCount), tag));
-    if (PatternPtr sample = sample_of(matches.pattern, patterns[tag])) branches.operands.push_back(branch(sample, tag));
-  }
-  if (endpoint.known_profile() == nullptr) branches.operands.push_back(branch(one_half(), patterns.size()));
-  if (branches.operands.empty()) co_return;
-
-  Select select{.variables = {kTag, kCount, kSubjects, kObjects}, .limit = branches.operands.size()};
-  select.pattern = any_of(std::move(branches));
-  const rdf::Batch reply = co_await WholeAnswer::collect(endpoint, std::move(select), caller);
-  for (size_t row = 0; row < reply.rows; ++row) {
-    const auto number = [&](size_t column) {
-      return static_cast<double>(whole_number(reply.columns[column][row]).value_or(-1));
-    };
-    if (number(0) == static_cast<double>(patterns.size()) && number(1) == 0) endpoint.identify(virtuoso_profile());
-    if (number(0) < 0 || number(0) >= static_cast<double>(patterns.size())) continue;
-    Estimate& estimate = estimates[static_cast<size_t>(number(0))];
-    if (number(1) >= 0) {
-      estimate.rows = number(1);
-      estimate.at_least = estimate.rows >= static_cast<double>(caller.count_limit);
-    }
-    estimate.subjects = std::max(estimate.subjects, number(2));
-    estimate.objects = std::max(estimate.objects, number(3));
-  }
-  std::ranges::for_each(estimates, scale_sample);
-  endpoint.identify(generic_profile());
-}
-
-/// Cheaper than counting, where none is expected to match. If one does, all keep the estimate of "some".
-Task<> probe_for_any(Endpoint& endpoint, std::span<const TriplePattern> patterns, std::span<Estimate> estimates,
-                     Caller caller) {
-  Union branches;
-  for (const TriplePattern& triple : patterns) branches.operands.push_back(matches_of(endpoint, triple));
-  Select select{.pattern = any_of(std::move(branches)), .limit = 1};
-  const rdf::Batch reply = co_await WholeAnswer::collect(endpoint, std::move(select), caller);
-  if (reply.rows == 0) std::ranges::fill(estimates, Estimate());
+/// The rules of a language put "a" before "B".
+void ask_for_order(Questionnaire& questions, bool& is_by_code_point) {
+  const Variable letter = "#letter";
+  const auto letters =
+      std::make_shared<rdf::Batch>(rdf::Batch{2, {letter}, {{rdf::Term::string("a"), rdf::Term::string("B")}}});
+  questions.add(
+      make_pattern(Group{make_pattern(Values{letters}), {}, {{kFirst, Aggregate::Kind::Min, make_expr(letter)}}}),
+      [&is_by_code_point](const Answer& answer) { is_by_code_point = answer.term(kFirst).text() == "B"; });
 }
 
 }  // namespace
 
-Task<std::vector<Estimate>> probe_endpoint(Endpoint& endpoint, std::span<const TriplePattern> patterns, Caller caller) {
+Task<Findings> probe_endpoint(Endpoint& endpoint, Probe probe, Caller caller) {
   // Counts are remembered with the time of the probe, so none may come from a reply that was kept.
   caller.replies = nullptr;
+  const std::span<const TriplePattern> patterns = probe.patterns;
   // A pattern for which no count comes back may still match.
-  std::vector<Estimate> estimates(patterns.size(), Estimate{.rows = 1, .at_least = true});
+  Findings found{std::vector(patterns.size(), Estimate{.rows = 1, .at_least = true}),
+                 std::vector<IriRange>(probe.ranges.size())};
   const bool wants_counts = caller.count_limit > 1 || endpoint.known_profile() == nullptr;
-  const size_t requests = std::max<size_t>(1, (patterns.size() + kPatternsInRequest - 1) / kPatternsInRequest);
-  co_await async::for_each(caller.context, requests, requests, [&](size_t index, async::Context lane) {
-    const size_t first = index * kPatternsInRequest;
+  std::vector<Questionnaire> requests(
+      std::max<size_t>(1, (patterns.size() + kPatternsInRequest - 1) / kPatternsInRequest));
+  for (size_t first = 0; first < patterns.size(); first += kPatternsInRequest) {
+    Questionnaire& request = requests[first / kPatternsInRequest];
     const size_t count = std::min(kPatternsInRequest, patterns.size() - first);
-    return (wants_counts ? probe_for_counts : probe_for_any)(
-        endpoint, patterns.subspan(first, count), std::span(estimates).subspan(first, count), caller.in(lane));
+    if (!wants_counts) ask_for_any(request, endpoint, patterns.subspan(first, count), {&found.estimates[first], count});
+    for (size_t i = first; i < first + count && wants_counts; ++i)
+      ask_count(request, endpoint, patterns[i], caller.count_limit, found.estimates[i]);
+  }
+  if (endpoint.known_profile() == nullptr) {
+    for (Questionnaire& request : requests) ask_for_one_half(request, endpoint);
+  }
+  bool is_by_code_point = false;
+  if (!probe.ranges.empty() && endpoint.profile().orders_by_code_point) {
+    for (size_t i = 0; i < probe.ranges.size(); ++i)
+      ask_range(requests.back(), endpoint, *probe.ranges[i], found.ranges[i]);
+    if (&endpoint.profile() == &generic_profile()) ask_for_order(requests.back(), is_by_code_point);
+  }
+
+  co_await async::for_each(caller.context, requests.size(), requests.size(), [&](size_t index, async::Context lane) {
+    return requests[index].ask(endpoint, caller.in(lane));
   });
-  co_return estimates;
+  endpoint.identify(generic_profile());
+  std::ranges::for_each(found.estimates, scale_sample);
+  if (&endpoint.profile() != &generic_profile()) is_by_code_point = endpoint.profile().orders_by_code_point;
+  if (!is_by_code_point) std::ranges::fill(found.ranges, IriRange());
+  co_return found;
 }
 
 }  // namespace weft::federation

@@ -1,4 +1,5 @@
 target_sources(weft_federation PRIVATE
+  iri_range.cpp
   summary.cpp
   summary_file.cpp
 )

@@ -70,8 +70,30 @@ def summary_files() -> list[Path]:
 def test_a_star_is_one_request_and_a_warm_query_needs_no_probe(shops: Shops, driver: weft.Driver) -> None:
     catalog = shops.catalog()
     rounds = 3  # The local product, its offers, and both arms of their star.
-    assert ask(driver, catalog, PRICES) == (["700", "701", "702"], len(SHOPS) * (rounds + 1))
-    assert ask(driver, catalog, PRICES) == (["700", "701", "702"], len(SHOPS) * rounds)
+    for probes in (1, 0):
+        assert ask(driver, catalog, PRICES, rules_off="iri_ranges") == (
+            ["700", "701", "702"], len(SHOPS) * (rounds + probes))
+
+
+def test_a_probe_finds_that_members_use_their_own_iris_and_each_gets_the_whole_query(shops: Shops) -> None:
+    assert requests_of(shops.catalog(), PRICES, ["700", "701", "702"]) == 2 * len(SHOPS)
+
+
+@pytest.mark.parametrize("turtle, prices", [
+    ("<http://north.example/o7> :price 1 .", ["1"]),
+    (":elsewhere :product <http://north.example/p7> ; :price 2 ; :days 1 .", ["2"]),
+], ids=["subject", "object"])
+def test_a_new_link_between_members_shows_in_the_very_next_query(shops: Shops, driver: weft.Driver, turtle: str,
+                                                                 prices: list[str]) -> None:
+    catalog = shops.catalog()
+    query = "SELECT ?price { ?local :sameAs ?product . ?offer :product ?local ; :price ?price ; :days ?days }"
+    before = sorted(str(100 * n + place) for n in range(OFFERS) for place in range(len(SHOPS)))
+    for _ in range(2):
+        assert ask(driver, catalog, query)[0] == before
+    shops.add("east", turtle)
+    outcome = driver.query(catalog, PROLOGUE + query)
+    assert sorted(Answer.of_json(outcome.output).lines()[1:]) == sorted(before + prices)
+    assert outcome.stats["plans"] == 2
 
 
 def test_data_added_where_none_matched_shows_in_the_very_next_query(shops: Shops, driver: weft.Driver) -> None:
