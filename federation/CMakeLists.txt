@@ -1,15 +1,19 @@
 weft_library(weft_federation
   catalog.cpp
+  distinct_sink.cpp
   federation.cpp
+  packed_term.cpp
   quantities.cpp
+  repeat_filter.cpp
   reply_cache.cpp
   secrets.cpp
   settings.cpp
   source.cpp
   source_kinds.cpp
   suggestion.cpp
+  temporary_file.cpp
 )
-target_link_libraries(weft_federation PUBLIC weft_async weft_rdf weft_sparql PRIVATE OpenSSL::Crypto tomlplusplus::tomlplusplus)
+target_link_libraries(weft_federation PUBLIC weft_async weft_rdf weft_sparql PRIVATE OpenSSL::Crypto PkgConfig::XXHASH tomlplusplus::tomlplusplus)
 
 add_subdirectory(endpoint)
 add_subdirectory(file)

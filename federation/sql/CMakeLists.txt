@@ -9,6 +9,7 @@ target_sources(weft_federation PRIVATE
   fetch.cpp
   filter_pushdown.cpp
   mapped_database.cpp
+  mapping_checks.cpp
   mapping_graph.cpp
   mariadb_driver.cpp
   mariadb_schema.cpp
@@ -30,7 +31,9 @@ target_sources(weft_federation PRIVATE
   sql_source.cpp
   sql_text.cpp
   sqlite_driver.cpp
+  sqlite_functions.cpp
   sqlite_schema.cpp
+  sqlite_value.cpp
   term_builder.cpp
   term_search.cpp
   term_template.cpp
@@ -39,6 +42,8 @@ target_sources(weft_federation PRIVATE
   translation/known_rows.cpp
   translation/operand.cpp
   translation/relation.cpp
+  translation/row_function.cpp
+  translation/row_layout.cpp
   translation/sql_term.cpp
   translation/string_functions.cpp
   translation/term_identity.cpp

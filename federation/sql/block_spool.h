@@ -1,12 +1,11 @@
 #pragma once
 
-#include <cstdio>
-
 #include "federation/sql/driver.h"
+#include "federation/temporary_file.h"
 
 namespace weft::federation::sql {
 
-/// Blocks that wait in a file with no name. All are written before the first is read. Throws DatabaseError.
+/// Blocks that wait in a file with no name. All are written before the first is read.
 class BlockSpool {
  public:
   void write(const RowBlock& block);
@@ -19,7 +18,7 @@ class BlockSpool {
     size_t width, rows, bytes;
   };
 
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+  std::optional<TemporaryFile> file_;
   std::vector<Size> sizes_;
   size_t read_ = 0;
 };

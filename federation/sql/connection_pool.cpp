@@ -86,8 +86,10 @@ std::unique_ptr<Connection> ConnectionPool::connect_for(const std::function<void
   if (std::unique_ptr<Connection> idle = take_idle()) {
     try {
       idle->patience = patience;
-      work(*idle);
-      return idle;
+      if (idle->is_current()) {
+        work(*idle);
+        return idle;
+      }
     } catch (const DatabaseError& error) {
       if (error.cause() != DatabaseError::Cause::Disconnected) throw;
     }

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <climits>
+#include <cstdint>
 #include <string_view>
 
 namespace weft::federation::sql {
+
+/// More rows than any database has.
+inline constexpr uint64_t kNoLimit = INT64_MAX / 2;
 
 /// All that the SQL of one database does otherwise than the next. The texts are patterns for `compose`, and an empty
 /// one means that the database has no exact way to say it.
@@ -21,18 +26,34 @@ struct Dialect {
   size_t max_nesting = 0;
   /// Whether it hashes for EXISTS, for a nested join and on expressions, where others search or loop.
   bool hashes_all_joins = false;
-  /// Whether decimals are exact, and their sum never overflows.
+  bool has_recursion = true;
+  /// Whether an EXISTS may stand anywhere and read any outer table.
+  bool correlates_freely = true;
+  /// Whether it runs in weft's process, and has the functions of row_function.h.
+  bool calls_weft = false;
+
+  /// Whether decimals are exact.
   bool has_decimals = false;
-  /// Whether that goes for any arithmetic.
-  bool has_unbounded_decimals = false;
+  /// Beyond these, it would lose digits in silence. With no `max_digits`, it fails rather than do so.
+  int max_scale = INT_MAX, max_digits = 0;
+  /// Whether the sum of integers is a decimal.
+  bool widens_sums = true;
+  /// Whether it can divide to 70 places.
+  bool divides_exactly = false;
+
   bool sorts_null_last = false;
   /// Whether it orders and groups long texts by their beginnings alone.
   bool sorts_by_prefix = false;
 
+  uint64_t max_limit = kNoLimit;
   std::string_view limit = "{}\nLIMIT {}";
+  /// A query, a limit and an offset.
+  std::string_view offset = "{}\nLIMIT {} OFFSET {}";
   /// Some columns, and the rows that they may equal, with "), (" between them.
   std::string_view row_list;
   std::string_view as_text;
+  /// An integer, and its most digits.
+  std::string_view as_decimal;
   /// A text that is compared and ordered by its code points.
   std::string_view exact_text;
   /// A PaddedText as a text, with its padding.
@@ -44,6 +65,8 @@ struct Dialect {
   std::string_view length, substring;
   /// A text and a pattern with the escape "!".
   std::string_view like;
+  /// The texts of a group, and what goes between them.
+  std::string_view text_list;
   /// Integers: the year of a date as XSD counts it, and a named field of a date.
   std::string_view year, date_field;
   /// A number from 0 that depends on nothing but a value.
@@ -56,9 +79,10 @@ inline constexpr Dialect kPostgreSql = {
     .max_nesting = 100,
     .hashes_all_joins = true,
     .has_decimals = true,
-    .has_unbounded_decimals = true,
+    .divides_exactly = true,
     .sorts_null_last = true,
     .as_text = "CAST({} AS text)",
+    .as_decimal = "CAST({} AS numeric)",
     .exact_text = "{} COLLATE \"C\"",
     .padded_text = "textin(bpcharout({}))",
     .concatenation = "({} || {})",
@@ -66,6 +90,7 @@ inline constexpr Dialect kPostgreSql = {
     .length = "length({})",
     .substring = "substr({}, {}, {})",
     .like = "{} LIKE {} ESCAPE '!'",
+    .text_list = "string_agg({}, {})",
     .year = "CAST(date_part('year', {0}) AS integer) + CAST({0} < '0001-01-01' AS integer)",
     .date_field = "CAST(date_part('{}', {}) AS integer)",
     .stable_hash = "(hashtextextended(CAST({} AS text) COLLATE \"C\", 0) & 2147483647)"};
@@ -73,6 +98,7 @@ inline constexpr Dialect kPostgreSql = {
 inline constexpr Dialect kSqlite = {.row_cost = 10,
                                     .names_ignore_case = true,
                                     .max_nesting = 10,  // Its parser has a stack of 100 symbols.
+                                    .calls_weft = true,
                                     // It uses no index for a bare VALUES.
                                     .row_list = "{} IN (SELECT * FROM (VALUES ({})) k)",
                                     .as_text = "CAST({} AS text)",
@@ -85,11 +111,15 @@ inline constexpr Dialect kMariaDb = {.placeholder = '\0',  // The driver writes 
                                      .names_ignore_case = true,
                                      .max_nesting = 30,
                                      .has_decimals = true,
+                                     .max_scale = 30,
+                                     .max_digits = 65,
                                      .sorts_by_prefix = true,
                                      .row_list = "{} IN (({}))",
                                      .as_text = "CAST({} AS binary)",
+                                     .as_decimal = "CAST({} AS decimal({}))",
                                      .exact_text = "CAST(CONVERT({} USING utf8mb4) AS binary)",
                                      .concatenation = "concat({}, {})",
+                                     .position = "instr({}, {})",
                                      .length = "char_length(CONVERT({} USING utf8mb4))",
                                      .substring = "CAST(substr(CONVERT({} USING utf8mb4), {}, {}) AS binary)",
                                      .like = "{} LIKE {} ESCAPE '!'",

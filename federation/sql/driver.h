@@ -85,8 +85,12 @@ class Connection {
   /// Returns a name for other sessions to pass, or nothing if they cannot share it.
   virtual std::string hold_snapshot(const std::string& shared) = 0;
 
-  /// Differs from the last whenever the tables, their columns or their keys do.
-  virtual std::string schema_version() = 0;
+  /// Asked of an idle session: false if what it has cached may be out of date, so that it has to be replaced.
+  virtual bool is_current() { return true; }
+
+  /// Differs from the last whenever the tables, their columns or their keys do. Empty if there is no telling.
+  /// `mapped` are the tables and queries of the mapping, as they stand after FROM; none for the Direct Mapping.
+  virtual std::string schema_version(const std::vector<std::string>& mapped) = 0;
   /// The tables that the Direct Mapping covers.
   virtual std::vector<std::string> table_names() = 0;
   /// Nothing if there is no such table.
@@ -100,6 +104,8 @@ class Connection {
   std::vector<std::vector<std::string>> read_texts();
 
   Patience patience;
+  /// Whether `check_primary_keys` has passed. Only SQLite needs that, whose sessions do not outlast a change.
+  bool has_checked_keys = false;
 };
 
 /// One database. Making a driver contacts nothing.
@@ -121,6 +127,7 @@ std::unique_ptr<Driver> make_postgresql_driver(const SourceConfig& config);
 std::unique_ptr<Driver> make_sqlite_driver(const SourceConfig& config);
 std::unique_ptr<Driver> make_mariadb_driver(const SourceConfig& config);
 std::unique_ptr<Driver> make_odbc_driver(const SourceConfig& config);
+std::unique_ptr<Driver> make_trino_driver(const SourceConfig& config);
 
 /// How a query stands after FROM.
 std::string as_subquery(const std::string& query);

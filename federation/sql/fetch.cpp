@@ -5,11 +5,7 @@
 namespace weft::federation::sql {
 
 Fetch::Fetch(ConnectionPool& pool, const Request& request, Sink& sink, Caller caller)
-    : pool_(pool),
-      request_(request),
-      sink_(sink),
-      caller_(std::move(caller)),
-      pushed_(request.pattern->possible.list()) {}
+    : pool_(pool), request_(request), sink_(sink), caller_(std::move(caller)), distinct_(request, sink, caller_) {}
 
 async::Task<> Fetch::for_each(const async::Context& context, size_t count, const async::IndexedTask& each) const {
   return async::for_each(context, count, pool_.parallel_requests(*caller_.settings), each);
@@ -26,6 +22,7 @@ async::Task<> Fetch::run(const std::vector<Scan>& scans) {
     co_await for_each(context, blocks.size(), each_block);
   };
   co_await for_each(caller_.context, scans.size(), each_scan);
+  co_await distinct_.finish();
 }
 
 async::Task<> Fetch::run(const WholeQuery& query) {
@@ -64,7 +61,7 @@ async::Task<> Fetch::push_outputs(const RowBlock& rows, const Scan& scan, const 
 
 async::Task<> Fetch::push(rdf::Batch batch, const Keys& keys, bool may_repeat) {
   if (keys) batch.keep_rows(keys->select_present(batch));
-  if (may_repeat) drop_repeats(batch);
+  if (may_repeat) co_return co_await distinct_.push(std::move(batch));
   batch.keep_columns(request_.variables);
   if (batch.rows > 0) co_await sink_.push(std::move(batch));
 }
@@ -73,15 +70,6 @@ Fetch::Keys Fetch::keys_of(const std::optional<rdf::Selection>& rows) const {
   Keys keys;
   if (rows) keys.emplace(request_.keys->variables).insert(request_.keys->take(*rows));
   return keys;
-}
-
-void Fetch::drop_repeats(rdf::Batch& batch) {
-  const std::scoped_lock lock(mutex_);
-  batch.keep_rows(pushed_.insert_new(batch));
-  if (pushed_.bytes() <= caller_.settings->memory_limit.value_or(SIZE_MAX)) return;
-  throw DatabaseError(DatabaseError::Cause::Other,
-                      "may give a triple twice, and dropping the repeats takes more than 'memory_limit'; raise that, "
-                      "or declare the 'keys' of its views");
 }
 
 }  // namespace weft::federation::sql

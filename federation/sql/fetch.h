@@ -1,5 +1,6 @@
 #pragma once
 
+#include "federation/distinct_sink.h"
 #include "federation/sql/connection_pool.h"
 #include "federation/sql/scan_plan.h"
 #include "federation/sql/term_search.h"
@@ -26,14 +27,12 @@ class Fetch {
   async::Task<> push_outputs(const RowBlock& rows, const Scan& scan, const Keys& keys);
   async::Task<> push(rdf::Batch batch, const Keys& keys, bool may_repeat);
   Keys keys_of(const std::optional<rdf::Selection>& rows) const;
-  void drop_repeats(rdf::Batch& batch);
 
   ConnectionPool& pool_;
   const Request& request_;
   Sink& sink_;
   Caller caller_;
-  std::mutex mutex_;
-  rdf::RowSet pushed_;  // Of the outputs that may repeat.
+  DistinctSink distinct_;  // For the outputs that may repeat.
 };
 
 }  // namespace weft::federation::sql

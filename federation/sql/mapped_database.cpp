@@ -60,7 +60,8 @@ void number_rows(Table& table, const Dialect& dialect) {
   for (const Column& column : table.columns) {
     const bool needs_exact = column.type == ValueType::Text && !dialect.exact_text.empty();
     columns.emplace_back("t." + column.sql);
-    order.push_back(compose(needs_exact ? dialect.exact_text : "{}", {columns.back()}));
+    const std::string_view usual = needs_exact ? dialect.exact_text : "{}";
+    order.push_back(compose(column.numbered_by.empty() ? usual : column.numbered_by, {columns.back()}));
   }
   const std::string number = quote(kNumber, '"');
   table.sql = compose("(SELECT {}, ROW_NUMBER() OVER (ORDER BY {}) AS {} FROM {} t)",
@@ -75,17 +76,10 @@ void number_rows(Table& table, const Dialect& dialect) {
                            .hidden = true});
 }
 
-/// SQLite allows them, and such a row would have no IRI.
-void refuse_null_keys(Connection& connection, const Table& table) {
-  for (const size_t index : table.primary_key) {
-    const Column& column = table.columns[index];
-    if (!column.nullable) continue;
-    if (connection.ask(fmt::format("SELECT 1 FROM {} WHERE {} IS NULL LIMIT 1", table.sql, column.sql)).empty())
-      continue;
-    fail(kDirectMapping, fmt::format("a row of {} has NULL in {}, which is in its primary key; "
-                                     "give the row a key, or the source a 'mapping'",
-                                     table.sql, column.sql));
-  }
+std::string schema_version(Connection& connection, const std::optional<Mapping>& mapping) {
+  std::set<std::string> mapped;
+  for (size_t i = 0; mapping && i < mapping->size(); ++i) mapped.insert(as_written((*mapping)[i].table));
+  return connection.schema_version({mapped.begin(), mapped.end()});
 }
 
 class Binder {
@@ -101,7 +95,7 @@ class Binder {
     for (const std::string& name : connection_.table_names()) {
       Table& rows = table({.origin = kDirectMapping, .name = {{name, true}}});
       if (rows.primary_key.empty() && std::ranges::none_of(rows.columns, &Column::hidden)) number_rows(rows, dialect_);
-      if (&dialect_ == &kSqlite) refuse_null_keys(connection_, rows);
+
       tables.push_back(&rows);
     }
     return direct_mapping(tables, config_.base.empty() ? kDirectMappingBase : config_.base);
@@ -297,7 +291,7 @@ bool MappedDatabase::has_narrow_encoding() const {
 std::shared_ptr<const MappedDatabase> map_database(Connection& connection, const Dialect& dialect,
                                                    const std::optional<Mapping>& mapping, const SourceConfig& config) {
   const auto database = std::make_shared<MappedDatabase>();
-  database->schema_version = connection.schema_version();
+  database->schema_version = schema_version(connection, mapping);
   database->union_default_graph = config.union_default_graph;
   Binder binder(connection, dialect, config, *database);
   if (mapping) {
@@ -306,7 +300,12 @@ std::shared_ptr<const MappedDatabase> map_database(Connection& connection, const
     database->direct_mapping = binder.make_direct_mapping();
     binder.bind(database->direct_mapping);
   }
+  check_primary_keys(*database, connection, dialect);
   return database;
+}
+
+bool has_same_schema(const MappedDatabase& database, Connection& connection, const std::optional<Mapping>& mapping) {
+  return !database.schema_version.empty() && database.schema_version == schema_version(connection, mapping);
 }
 
 }  // namespace weft::federation::sql

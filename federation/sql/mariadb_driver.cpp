@@ -21,7 +21,8 @@ using Clock = std::chrono::steady_clock;
 /// The quotes and the || of standard SQL, which R2RML prescribes, a server that waits for a paused reader,
 /// hash joins, and recursions that are not cut short. Its cache of subqueries would take "a" for "A".
 constexpr const char* kSessionSettings =
-    "SET sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT', time_zone = '+00:00', net_write_timeout = 86400, autocommit = 1, "
+    "SET sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_UNSIGNED_SUBTRACTION', time_zone = '+00:00',"
+    "  net_write_timeout = 86400, autocommit = 1, "
     "max_sort_length = 4096, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0"
     "/*M! , join_cache_level = 4, max_recursive_iterations = 4294967295, "
     "optimizer_switch = 'subquery_cache=off' */";
@@ -84,7 +85,9 @@ class MariaDbConnection final : public Connection {
     return {};
   }
 
-  std::string schema_version() override { return mariadb_schema_version(*this); }
+  std::string schema_version(const std::vector<std::string>& mapped) override {
+    return mariadb_schema_version(*this, mapped);
+  }
   std::vector<std::string> table_names() override { return mariadb_table_names(*this); }
 
   std::optional<Table> describe_table(const std::vector<Identifier>& name) override {
@@ -153,11 +156,12 @@ class MariaDbConnection final : public Connection {
 
   [[noreturn]] void fail() {
     constexpr unsigned kConnectionKilled = 1927;
+    constexpr unsigned kMixedCollations = 1267;
     const unsigned code = mysql_errno(session());
     const std::string message = mysql_error(session());
     running_ = false;
     if (code == CR_SERVER_GONE_ERROR || code == CR_SERVER_LOST || code == kConnectionKilled) throw broken_off(message);
-    const bool is_wrong = std::string_view(mysql_sqlstate(session())).starts_with("42");
+    const bool is_wrong = std::string_view(mysql_sqlstate(session())).starts_with("42") || code == kMixedCollations;
     throw DatabaseError(is_wrong ? Cause::Statement : Cause::Other, "reports: " + message);
   }
 

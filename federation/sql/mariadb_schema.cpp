@@ -12,14 +12,15 @@ namespace {
 constexpr unsigned kBinaryCharacterSet = 63;
 /// The server sorts and groups by about this many bytes of a value.
 constexpr unsigned long kSortedBytes = 1020;
-/// With its sign and point. A sum has 65 digits at most, and beyond them silently becomes the greatest such number.
-constexpr unsigned long kLongestSummedDecimal = 45;
-
-constexpr const char* kVersionQuery = R"(
-  SELECT (SELECT sum(crc32(concat_ws(',', table_name, column_name, column_type, is_nullable, collation_name)))
-          FROM information_schema.columns WHERE table_schema = database()),
-         (SELECT sum(crc32(concat_ws(',', table_name, index_name, column_name, non_unique)))
-          FROM information_schema.statistics WHERE table_schema = database()))";
+/// A query that names one schema opens no tables of others.
+constexpr std::string_view kVersionQuery = R"(
+SELECT (SELECT sum(crc32(concat_ws(',', table_name, column_name, ordinal_position, column_type, is_nullable, collation_name)))
+        FROM information_schema.columns WHERE table_schema = {0}),
+       (SELECT sum(crc32(concat_ws(',', table_name, index_name, seq_in_index, column_name, non_unique)))
+        FROM information_schema.statistics WHERE table_schema = {0}),
+       (SELECT sum(crc32(concat_ws(',', table_name, constraint_name, column_name, referenced_table_name,
+                                   referenced_column_name)))
+        FROM information_schema.key_column_usage WHERE table_schema = {0}))";
 
 std::string text(const std::string& value) { return mariadb_literal({value, "char"}); }
 
@@ -29,7 +30,8 @@ void make_number(Column& column, ValueType type, const MYSQL_FIELD& field) {
   column.type = type;
   column.parameter_type = is_wide ? "numeric" : "bigint";
   column.scale = type == ValueType::Decimal ? static_cast<int>(field.decimals) : 0;
-  if (type == ValueType::Decimal && field.length > kLongestSummedDecimal) column.scale = kAnyScale;
+  if (type == ValueType::Decimal) column.whole_digits = static_cast<int>(field.length) - column.scale;
+  if (type == ValueType::Integer && field.type != MYSQL_TYPE_LONGLONG) column.whole_digits = 10;
   if ((field.flags & ZEROFILL_FLAG) != 0) column.read_as = "({} + 0)";
 }
 
@@ -104,9 +106,24 @@ std::string mariadb_literal(const Parameter& parameter) {
                     std::get<RawValue>(parameter.value));
 }
 
-std::string mariadb_schema_version(Connection& connection) {
-  const auto row = connection.ask(kVersionQuery).at(0);
-  return row[0] + " " + row[1];
+std::string mariadb_schema_version(Connection& connection, const std::vector<std::string>& mapped) {
+  std::vector<std::string> schemas = {"database()"};
+  std::string qualified;
+  for (const std::string& table : mapped) qualified += table.find('.') != std::string::npos ? table : "";
+  if (!qualified.empty()) {
+    for (const std::string& name : connection.ask_column(
+             fmt::format("SELECT schema_name FROM information_schema.schemata WHERE schema_name <> database() "
+                         "AND instr(lower({}), lower(CONVERT(schema_name USING utf8mb4))) ORDER BY 1",
+                         text(qualified)))) {
+      schemas.push_back(text(name));
+    }
+  }
+  std::string version;
+  for (const std::string& schema : schemas) {
+    const auto sums = connection.ask(fmt::format(kVersionQuery, schema)).at(0);
+    for (const std::string& sum : sums) version.append(sum) += ' ';
+  }
+  return version;
 }
 
 std::vector<std::string> mariadb_table_names(Connection& connection) {
@@ -161,6 +178,7 @@ Column mariadb_column(const MYSQL_FIELD& field) {
       column.type = is_binary ? ValueType::Binary : ValueType::Text;
       column.equality = is_binary ? Equality::Exact : Equality::Loose;
       column.sorts_by_prefix = field.length > kSortedBytes;
+      if (column.sorts_by_prefix) column.numbered_by = "sha2({}, 256)";
   }
   return column;
 }

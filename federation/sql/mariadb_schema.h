@@ -7,7 +7,7 @@ struct st_mysql_field;
 /// What MariaDB and MySQL tell of their tables.
 namespace weft::federation::sql {
 
-std::string mariadb_schema_version(Connection& connection);
+std::string mariadb_schema_version(Connection& connection, const std::vector<std::string>& mapped);
 std::vector<std::string> mariadb_table_names(Connection& connection);
 
 /// As a result describes it. The collation of a text is still unknown.

@@ -12,8 +12,9 @@ namespace {
 using Cause = DatabaseError::Cause;
 using Rows = std::vector<std::vector<std::string>>;
 
-/// ODBC has no cheap way to tell whether a schema has changed.
-constexpr std::chrono::minutes kSchemaLifetime{1};
+/// Attributes of PostgreSQL's driver, which holds a whole result in memory unless it is told to use a cursor.
+constexpr SQLINTEGER kUseCursor = 65539;
+constexpr SQLINTEGER kCursorRows = 65541;
 
 class OdbcConnection final : public Connection {
  public:
@@ -41,11 +42,15 @@ class OdbcConnection final : public Connection {
     SQLDisconnect(session_->get());
   }
 
-  /// So that a moment is spelled as it is without ODBC. Other databases have no common way to say it.
-  void run_postgresql_in_utc() {
+  /// So that rows stream, and a moment is spelled as it is without ODBC. Other databases have no common way to say it.
+  void adapt_to_postgresql() {
     std::array<char16_t, 64> product{};
     SQLGetInfoW(session_->get(), SQL_DBMS_NAME, product.data(), sizeof product - 2, nullptr);
-    if (to_utf8(product.data()) == "PostgreSQL") ask("SELECT set_config('TimeZone', 'UTC', false)");
+    is_postgresql_ = to_utf8(product.data()) == "PostgreSQL";
+    if (!is_postgresql_) return;
+    ask("SELECT set_config('TimeZone', 'UTC', false)");
+    set(kUseCursor, 1);
+    set(kCursorRows, 2048);
   }
 
   void start(const Statement& statement) override {
@@ -80,9 +85,7 @@ class OdbcConnection final : public Connection {
     return {};
   }
 
-  std::string schema_version() override {
-    return std::to_string(std::chrono::steady_clock::now().time_since_epoch() / kSchemaLifetime);
-  }
+  std::string schema_version(const std::vector<std::string>& /*mapped*/) override { return {}; }
 
   std::vector<std::string> table_names() override {
     WideText kind("TABLE");
@@ -188,7 +191,10 @@ class OdbcConnection final : public Connection {
     const Statement statement{.text = fmt::format("SELECT * FROM {} v WHERE 1 = 0", table.sql)};
     start(statement);
     for (size_t i = 1; i <= column_count(); ++i) {
-      table.columns.push_back(odbc_column(*running_, static_cast<SQLUSMALLINT>(i), quote_mark_));
+      Column& column = table.columns.emplace_back(odbc_column(*running_, static_cast<SQLUSMALLINT>(i), quote_mark_));
+      // What a driver calls text may be of a type that has no order, such as json.
+      if (column.type == ValueType::Text && !column.searchable) column.numbered_by = "CAST({} AS VARCHAR(4000))";
+      if (column.type == ValueType::Text && is_postgresql_) column.numbered_by = "CAST({} AS text) COLLATE \"C\"";
     }
   }
 
@@ -220,6 +226,7 @@ class OdbcConnection final : public Connection {
   const Statement* statement_ = nullptr;
   char quote_mark_ = '"';
   SQLUSMALLINT name_case_ = SQL_IC_MIXED;
+  bool is_postgresql_ = false;
 };
 
 /// Only the parts that are sure to be no secret, and none after a value in braces, which may hold semicolons.
@@ -251,7 +258,7 @@ class OdbcDriver final : public Driver {
   const Dialect& dialect() const override { return kGenericSql; }
   std::unique_ptr<Connection> connect(const Patience& patience) const override {
     auto connection = std::make_unique<OdbcConnection>(connection_string_, patience);
-    connection->run_postgresql_in_utc();
+    connection->adapt_to_postgresql();
     return connection;
   }
 

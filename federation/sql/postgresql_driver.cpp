@@ -108,7 +108,9 @@ class PostgreSqlConnection final : public Connection {
     return shared;
   }
 
-  std::string schema_version() override { return postgresql_schema_version(*this); }
+  std::string schema_version(const std::vector<std::string>& /*mapped*/) override {
+    return postgresql_schema_version(*this);
+  }
   std::vector<std::string> table_names() override { return postgresql_table_names(*this); }
 
   std::optional<Table> describe_table(const std::vector<Identifier>& name) override {

@@ -35,11 +35,14 @@ constexpr unsigned kTidOid = 27;
 
 // Objects that users make have oids from 16384, and collation 100 is the database's own.
 
+// What a role may read can change with its memberships, and the types of a query with the functions that it calls.
 constexpr const char* kVersionQuery = R"(
-  SELECT count(*), sum(a.xmin::text::bigint + c.xmin::text::bigint),
-    (SELECT sum(xmin::text::bigint) FROM pg_constraint WHERE oid >= 16384 AND contype = 'f')
-  FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid AND a.attrelid >= 16384 AND a.attnum > 0
-  WHERE c.oid >= 16384 AND c.relpersistence <> 't')";
+SELECT count(*), sum(a.xmin::text::bigint + c.xmin::text::bigint),
+       sum(c.oid::bigint) FILTER (WHERE a.attnum = 1 AND has_table_privilege(c.oid, 'SELECT') AND pg_table_is_visible(c.oid)),
+       (SELECT sum(xmin::text::bigint) FROM pg_constraint WHERE oid >= 16384 AND contype = 'f'),
+       (SELECT sum(xmin::text::bigint) FROM pg_proc WHERE oid >= 16384)
+FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid AND a.attrelid >= 16384 AND a.attnum > 0
+WHERE c.oid >= 16384 AND c.relpersistence <> 't')";
 
 constexpr const char* kTablesQuery = R"(
   SELECT relname FROM pg_class
@@ -167,7 +170,7 @@ Column postgresql_column(const std::string& name, unsigned type_oid, int type_mo
 
 std::string postgresql_schema_version(Connection& connection) {
   const auto row = connection.ask(kVersionQuery).at(0);
-  return row[0] + " " + row[1] + " " + row[2];
+  return fmt::format("{} {} {} {} {}", row[0], row[1], row[2], row[3], row[4]);
 }
 
 std::vector<std::string> postgresql_table_names(Connection& connection) { return connection.ask_column(kTablesQuery); }

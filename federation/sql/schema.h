@@ -39,6 +39,10 @@ enum class Extremes : uint8_t { None, NaN, Infinities };
 inline constexpr int kAnyScale = 100'000;
 /// The collation of a text that has been made to compare by code points.
 inline constexpr const char* kExactCollation = "(exact)";
+/// What weft adds to SQLite: packed terms compare as equal under the first if they are the same term, and in the order
+/// of ORDER BY under the second.
+inline constexpr const char* kTermCollation = "sparql_term";
+inline constexpr const char* kOrderCollation = "sparql_order";
 
 struct Column {
   std::string name;
@@ -57,13 +61,15 @@ struct Column {
   /// Patterns for `compose`, or empty: the expression as which it is read and compared, as when its type has no natural
   /// datatype, and a condition that its well-typed literals meet.
   std::string_view read_as, well_typed;
+  /// Another such pattern: what orders its values, with no ties, when rows without a key are numbered.
+  std::string_view numbered_by;
   /// Empty for one that yields to any other. The database refuses to compare two columns that each have their own.
   std::string collation;
   /// Whether the database orders and groups its values by their beginnings alone.
   bool sorts_by_prefix = false;
   Extremes extremes = Extremes::None;
-  /// The most places that a decimal has.
-  int scale = 0;
+  /// The most digits that a number has after its point and, where the dialect limits them, before it.
+  int scale = 0, whole_digits = 20;
   /// Whether an index begins with it. Known only where the dialect does not hash all joins.
   bool indexed = false;
   /// The database's encoding may lack a character of a parameter, and would fail on it.

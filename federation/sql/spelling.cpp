@@ -80,7 +80,7 @@ void append_decimal(std::string& out, std::string_view digits) {
     digits = digits.substr(0, digits.find_last_not_of('0') + 1);
     if (digits.ends_with('.')) digits.remove_suffix(1);
   }
-  out += digits;
+  out += digits == "-0" ? "0" : digits;
 }
 
 void append_decimal(std::string& out, double value) {

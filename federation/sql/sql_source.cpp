@@ -37,7 +37,13 @@ class SqlSource final : public Source, public Exportable {
         mapping_(std::move(mapping)),
         pool_(std::move(driver), config.parallel_requests) {}
 
-  async::Task<> check(Caller caller) override { co_await refresh(caller); }
+  async::Task<> check(Caller caller) override {
+    co_await refresh(caller);
+    const std::function<void(Connection&)> work = [this](Connection& connection) {
+      check_joins(*last_seen(), connection, pool_.dialect());
+    };
+    co_await naming_the_source(pool_.run(work, caller));
+  }
 
   async::Task<std::vector<Estimate>> probe(std::vector<sparql::TriplePattern> patterns, Caller caller) override {
     if (!last_seen() || async::Clock::now() - confirmed_.load() >=
@@ -103,10 +109,12 @@ class SqlSource final : public Source, public Exportable {
     const std::function<void(Connection&)> work = [this](Connection& connection) {
       const async::Clock::time_point now = async::Clock::now();
       Snapshot database = last_seen();
-      if (!database || database->schema_version != connection.schema_version()) {
+      if (!database || !has_same_schema(*database, connection, mapping_)) {
         database = map_database(connection, pool_.dialect(), mapping_, config());
         const std::scoped_lock lock(mutex_);
         database_.swap(database);
+      } else {
+        check_primary_keys(*database, connection, pool_.dialect());
       }
       confirmed_ = now;
     };

@@ -207,7 +207,7 @@ Sql one_of(const std::vector<Sql>& columns, const std::vector<std::string_view>&
   for (size_t column = 0; column < width; ++column) {
     tests.push_back(one_of({columns[column]}, {types[column]}, values_of(column), dialect));
   }
-  tests.push_back(compose("({}) IS TRUE", {compose(dialect.row_list, {left, listed(items, "), (")})}));
+  tests.push_back(compose("COALESCE({}, FALSE)", {compose(dialect.row_list, {left, listed(items, "), (")})}));
   return compose("({})", {listed(tests, " AND ")});
 }
 

@@ -9,9 +9,14 @@
 /// Pieces of SQL. Values never become text: they travel beside it, as parameters.
 namespace weft::federation::sql {
 
+struct RowFunction;
+
 struct Parameter {
   std::variant<RawValue, std::vector<RawValue>> value;  // One value, or an array of them.
   std::string_view type;                                // As Column::parameter_type.
+  /// If set, this is what the database gets, and `value` is its text, for people.
+  std::shared_ptr<const RowFunction> function;
+
   friend bool operator==(const Parameter&, const Parameter&) = default;
 };
 

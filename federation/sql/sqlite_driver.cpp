@@ -4,10 +4,9 @@
 
 #include <thread>
 
-#include "federation/sql/spelling.h"
+#include "federation/sql/sqlite_functions.h"
 #include "federation/sql/sqlite_schema.h"
-#include "rdf/read/turtle_characters.h"
-#include "rdf/xsd/floating.h"
+#include "federation/sql/sqlite_value.h"
 #include "sparql/algebra.h"
 
 namespace weft::federation::sql {
@@ -18,66 +17,24 @@ using Cause = DatabaseError::Cause;
 constexpr int kInstructionsPerCheck = 10'000;
 constexpr std::chrono::milliseconds kLockRetry{5};
 
-[[noreturn]] void fail_on_value(const Column& column, std::string_view found) {
-  throw DatabaseError(Cause::Other,
-                      fmt::format("holds {} in its column {}; mend the row, or convert the value in an rr:sqlQuery",
-                                  found, column.sql));
-}
-
-void append_text(std::string& out, std::string_view text, const Column& column) {
-  if (rdf::find_invalid_utf8(text.data(), text.data() + text.size()) != text.data() + text.size()) {
-    fail_on_value(column, "text that is not UTF-8");
-  }
-  if (column.type == ValueType::DateTime) return append_date_time(out, text);
-  if (column.type == ValueType::Time) return append_time(out, text);
-  if (column.type == ValueType::Boolean && std::ranges::count(kTrueTexts, text) != 0) text = "true";
-  if (column.type == ValueType::Boolean && std::ranges::count(kFalseTexts, text) != 0) text = "false";
-  out += text;
-}
-
-/// Spells a value as its column's type says, if it is of that type, and else as it is stored. Returns the stored type.
-ValueType append_stored(std::string& out, sqlite3_value* value, const Column& column) {
-  const int storage = sqlite3_value_type(value);
-  if (column.type != ValueType::Any && (storage == SQLITE_BLOB) != (column.type == ValueType::Binary)) {
-    fail_on_value(column, storage == SQLITE_BLOB ? "a BLOB" : "a value that is no BLOB");
-  }
-  if (storage == SQLITE_INTEGER) {
-    const int64_t number = sqlite3_value_int64(value);
-    if (column.type == ValueType::Boolean && (number == 0 || number == 1)) {
-      out += number == 1 ? "true" : "false";
-    } else {
-      append_integer(out, number);
-    }
-    return ValueType::Integer;
-  }
-  if (storage == SQLITE_FLOAT) {
-    if (column.type == ValueType::Double || column.type == ValueType::Any) {
-      rdf::xsd::append_canonical(out, sqlite3_value_double(value));
-    } else {
-      append_decimal(out, sqlite3_value_double(value));
-    }
-    return ValueType::Double;
-  }
-  const void* data = storage == SQLITE_BLOB ? sqlite3_value_blob(value) : sqlite3_value_text(value);
-  const std::string_view bytes(static_cast<const char*>(data), sqlite3_value_bytes(value));
-  if (storage == SQLITE_BLOB) {
-    append_hex(out, bytes);
-    return ValueType::Binary;
-  }
-  append_text(out, bytes, column);
-  return ValueType::Text;
+/// Inode, size, and when the file last changed. Nothing if it is missing.
+std::optional<std::array<int64_t, 4>> version_of(const std::filesystem::path& file) {
+  struct stat status {};
+  if (stat(file.c_str(), &status) != 0) return std::nullopt;
+  return std::array<int64_t, 4>{static_cast<int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec,
+                                status.st_ctim.tv_nsec};
 }
 
 class SqliteConnection final : public Connection {
  public:
-  SqliteConnection(const std::filesystem::path& file, const Patience& first_patience) {
+  SqliteConnection(const std::filesystem::path& file, const Patience& first_patience)
+      : file_(file), file_version_(version_of(file)) {
     patience = first_patience;
-    struct stat status {};
-    if (stat(file.c_str(), &status) != 0) {
+    if (!file_version_) {
       throw DatabaseError(Cause::Other, fmt::format("cannot be opened: {}; check the path in 'url'",
                                                     std::generic_category().message(errno)));
     }
-    inode_ = status.st_ino;
+
     sqlite3* opened = nullptr;
     const int result = sqlite3_open_v2(file.c_str(), &opened, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
     database_.reset(opened);
@@ -86,16 +43,24 @@ class SqliteConnection final : public Connection {
     sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
     sqlite3_progress_handler(opened, kInstructionsPerCheck, gives_up, this);
     sqlite3_busy_handler(opened, waits_for_lock, this);
+    add_sparql_functions(opened, function_failure_);
+    data_version_ = data_version();
   }
 
+  // SQLite would trust its cached pages if a copy with the same count of changes were written over the file.
+  bool is_current() override { return version_of(file_) == file_version_ && data_version() == data_version_; }
+
   void start(const Statement& statement) override {
-    int moved = 0;
-    sqlite3_file_control(database_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
-    if (moved != 0) throw DatabaseError(Cause::Disconnected, "was replaced while it was read; run the query again");
     statement_ = &statement;
     running_ = prepare(statement.text);
     int index = 0;
-    for (const Parameter& parameter : statement.parameters) bind(++index, std::get<RawValue>(parameter.value));
+    for (const Parameter& parameter : statement.parameters) {
+      if (parameter.function) {
+        require(bind_row_function(running_.get(), ++index, *parameter.function));
+      } else {
+        bind(++index, std::get<RawValue>(parameter.value));
+      }
+    }
   }
 
   bool read(RowBlock& block, size_t rows) override {
@@ -112,8 +77,7 @@ class SqliteConnection final : public Connection {
       for (size_t i = 0; i < block.width; ++i) {
         sqlite3_value* value = sqlite3_column_value(running_.get(), static_cast<int>(i));
         const Column& column = statement_->columns.empty() ? untyped : *statement_->columns[i];
-        const bool is_null = sqlite3_value_type(value) == SQLITE_NULL;
-        block.end_cell(is_null ? std::nullopt : std::optional(append_stored(block.text, value, column)));
+        add_sqlite_value(block, value, column);
       }
     }
     return true;
@@ -124,9 +88,12 @@ class SqliteConnection final : public Connection {
     return {};
   }
 
-  std::string schema_version() override {
+  std::string schema_version(const std::vector<std::string>& /*mapped*/) override {
     // The text and not SQLite's counter, which a copy written over the file may share.
-    return fmt::format("{} {}", inode_, ask("SELECT group_concat(sql) FROM sqlite_schema").at(0).at(0));
+    return ask("SELECT encoding || ' ' || (SELECT coalesce(group_concat(sql), '') FROM sqlite_schema) FROM "
+               "pragma_encoding")
+        .at(0)
+        .at(0);
   }
 
   std::vector<std::string> table_names() override {
@@ -155,6 +122,8 @@ class SqliteConnection final : public Connection {
  private:
   using Prepared = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
 
+  std::string data_version() { return ask_column("PRAGMA data_version").at(0); }
+
   /// UTF-16 is not in the order of its code points.
   Table with_encoding(Table table) {
     const bool is_utf8 = ask("PRAGMA encoding").at(0).at(0) == "UTF-8";
@@ -176,6 +145,7 @@ class SqliteConnection final : public Connection {
   void require(int result, Cause of_plain_error = Cause::Other) const {
     if (result == SQLITE_OK) return;
     if (patience.stop.stop_requested()) throw Cancelled();
+    if (function_failure_) std::rethrow_exception(function_failure_);
     if (result == SQLITE_INTERRUPT || result == SQLITE_BUSY) throw patience.timed_out();
     throw DatabaseError(result == SQLITE_ERROR ? of_plain_error : Cause::Other,
                         fmt::format("reports: {}", sqlite3_errmsg(database_.get())));
@@ -202,8 +172,11 @@ class SqliteConnection final : public Connection {
         value));
   }
 
+  std::filesystem::path file_;
+  std::optional<std::array<int64_t, 4>> file_version_;
+  std::string data_version_;
+  std::exception_ptr function_failure_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close};
-  ino_t inode_ = 0;
   const Statement* statement_ = nullptr;
   Prepared running_{nullptr, sqlite3_finalize};
   /// Set once a step turns out slow, so that quick ones never read the clock.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "federation/packed_term.h"
 #include "federation/sql/spelling.h"
 #include "rdf/iri.h"
 #include "rdf/xsd/value.h"
@@ -28,7 +29,9 @@ TermBuilder::TermBuilder(const RowBlock& block, const TermTemplate& form, std::v
 
 rdf::Term TermBuilder::operator()(size_t row) {
   if (form_.is_constant()) return constant_;
+  if (form_.reading == TermTemplate::Reading::Quotient) return quotient(row);
   const std::string_view text = spell(row);
+  if (form_.reading == TermTemplate::Reading::Packed) return unpack(text, arena_);
   if (form_.kind == TermKind::Iri) return form_.checks_iri ? checked_iri(text) : arena_.iri(text);
   if (form_.kind == TermKind::Blank) return arena_.blank(form_.blank_scope, text);
   if (form_.checks_literal) return checked_literal(text);
@@ -53,6 +56,14 @@ std::string_view TermBuilder::spell(size_t row) {
     text_ += form_.texts[i + 1];
   }
   return text_;
+}
+
+rdf::Term TermBuilder::quotient(size_t row) {
+  using rdf::xsd::Number;
+  const auto number = [&](size_t i) {
+    return Number::parse(Number::Type::Decimal, block_.spelling(row, places_[i])).value();
+  };
+  return divide(number(0), number(1)).value_or(Number(0)).to_term(arena_);
 }
 
 rdf::Term TermBuilder::checked_iri(std::string_view text) {

@@ -20,6 +20,7 @@ class TermBuilder {
 
  private:
   std::string_view spell(size_t row);
+  rdf::Term quotient(size_t row);
   rdf::Term checked_iri(std::string_view text);
   rdf::Term checked_literal(std::string_view text);
   [[noreturn]] void fail(std::string_view text, std::string_view cause) const;

@@ -106,6 +106,7 @@ bool texts_may_be_equal(const TermTemplate& a, const TermTemplate& b) {
 
 std::optional<std::vector<Spellings>> ways_to_give(const TermTemplate& form, rdf::Term term) {
   if (form.is_constant()) return std::vector<Spellings>(form.constant.get() == term ? 1 : 0);
+  if (form.is_opaque()) return std::nullopt;
   Splitter splitter(form);
   const rdf::LexicalForm lexical_form(term);
   const std::string_view text = lexical_form.view();
@@ -149,14 +150,15 @@ bool are_aligned(const TermTemplate& a, const TermTemplate& b) {
   const auto comparable = [](const Column* x, const Column* y) {
     return equality_between(*x, *y) != Equality::Unrelated;
   };
-  return !a.is_constant() && a.kind == b.kind && a.texts == b.texts && a.iri_safe == b.iri_safe &&
-         a.datatype == b.datatype && same_language(a.language, b.language) &&
+  return !a.is_constant() && !a.is_opaque() && !b.is_opaque() && a.kind == b.kind && a.texts == b.texts &&
+         a.iri_safe == b.iri_safe && a.datatype == b.datatype && same_language(a.language, b.language) &&
          std::ranges::equal(a.columns, b.columns, comparable) && is_injective(a) && is_injective(b);
 }
 
 bool may_be_equal(const TermTemplate& a, const TermTemplate& b) {
   if (a.is_constant()) return may_give(b, a.constant.get());
   if (b.is_constant()) return may_give(a, b.constant.get());
+  if (a.is_opaque() || b.is_opaque()) return true;
   if (a.kind != b.kind || !same_language(a.language, b.language)) return false;
   if (!a.datatype.empty() && !b.datatype.empty() && a.datatype != b.datatype) return false;
   return a.texts == b.texts || may_add_base(a) || may_add_base(b) || texts_may_be_equal(a, b);

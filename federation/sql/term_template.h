@@ -7,6 +7,13 @@ namespace weft::federation::sql {
 
 /// A term map over the columns of a known table: texts with the spellings of values between them.
 struct TermTemplate {
+  /// The last two are results that SQL cannot spell or compare. Nothing else here tells anything about their terms.
+  enum class Reading : uint8_t {
+    Template,
+    Packed,    // One column with a packed term.
+    Quotient,  // A number and its divisor. With a divisor of 0, it is the average of no rows.
+  };
+
   Origin origin;
   TermKind kind = TermKind::Iri;
   rdf::OwnedTerm constant;  // Bound if there are no columns.
@@ -22,7 +29,10 @@ struct TermTemplate {
   /// Whether the mapping chose a datatype that a value may not fit.
   bool checks_literal = false;
 
+  Reading reading = Reading::Template;
+
   bool is_constant() const { return columns.empty(); }
+  bool is_opaque() const { return reading != Reading::Template; }
 };
 
 /// A template applied to one of a statement's tables: a term that is not built yet.

@@ -8,6 +8,7 @@ namespace weft::mediator {
 namespace {
 
 using federation::QuadText;
+using federation::RepeatFilter;
 using federation::Standing;
 
 constexpr size_t kPieceBytes = size_t{512} << 10;
@@ -16,24 +17,24 @@ constexpr uint64_t kQuadsPerFlush = 100'000;
 constexpr uint64_t kShardSeed = 1;
 
 /// No spelling holds a tab. Language tags are equal in any case, so the key has lower case and the object follows it.
-void make_record(std::string& record, const QuadText& quad) {
-  record.clear();
-  for (const std::string_view term : {quad.subject, quad.predicate, quad.graph}) record.append(term) += '\t';
-  record += quad.object;
-  if (!quad.object.starts_with('"') || quad.object.ends_with('"') || quad.object.ends_with('>')) return;
-  for (size_t i = record.rfind('@'); i < record.size(); ++i) {
-    record[i] = static_cast<char>(std::tolower(static_cast<unsigned char>(record[i])));
+RepeatFilter::Record record_of(const QuadText& quad, std::string& key) {
+  key.clear();
+  for (const std::string_view term : {quad.subject, quad.predicate, quad.graph}) key.append(term) += '\t';
+  key += quad.object;
+  if (!quad.object.starts_with('"') || quad.object.ends_with('"') || quad.object.ends_with('>')) return {key};
+  for (size_t i = key.rfind('@'); i < key.size(); ++i) {
+    key[i] = static_cast<char>(std::tolower(static_cast<unsigned char>(key[i])));
   }
-  if (!record.ends_with(quad.object)) (record += '\0') += quad.object;
+  return {key, key.ends_with(quad.object) ? "" : quad.object};
 }
 
-QuadText quad_of(std::string_view record) {
+QuadText quad_of(RepeatFilter::Record record) {
   QuadText quad;
   for (std::string_view* term : {&quad.subject, &quad.predicate, &quad.graph}) {
-    *term = record.substr(0, record.find('\t'));
-    record.remove_prefix(term->size() + 1);
+    *term = record.key.substr(0, record.key.find('\t'));
+    record.key.remove_prefix(term->size() + 1);
   }
-  quad.object = record.substr(record.find('\0') + 1);
+  quad.object = record.rest.empty() ? record.key : record.rest;
   return quad;
 }
 
@@ -48,19 +49,19 @@ void QuadWriter::add(const QuadText& quad, Standing standing) {
   if (++read_ >= kQuadsPerFlush) flush();
 }
 
-void QuadWriter::add_record(std::string_view record) { write(quad_of(record)); }
+void QuadWriter::add_record(RepeatFilter::Record record) { write(quad_of(record)); }
 
 bool QuadWriter::is_wanted(const QuadText& quad, Standing standing) {
   const ExportOptions& options = target_.options;
   if (standing == Standing::Own || (standing == Standing::Unique && options.shards == 1)) return true;
-  make_record(record_, quad);
-  if (options.shards > 1 && RepeatFilter::hash(RepeatFilter::key_of(record_), kShardSeed) % options.shards !=
-                                options.shard % options.shards) {
+  const RepeatFilter::Record record = record_of(quad, key_);
+  if (options.shards > 1 &&
+      RepeatFilter::hash(record.key, kShardSeed) % options.shards != options.shard % options.shards) {
     return false;
   }
   if (standing == Standing::Unique) return true;
   const std::scoped_lock lock(target_.repeats_mutex);
-  return target_.repeats.admits(record_);
+  return target_.repeats.admits(record);
 }
 
 inline void QuadWriter::append(std::initializer_list<std::string_view> pieces) {

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "federation/quad_reader.h"
-#include "mediator/export/repeat_filter.h"
+#include "federation/repeat_filter.h"
 #include "weft/export.h"
 
 namespace weft::mediator {
@@ -18,7 +18,7 @@ struct ExportTarget {
   ExportOptions options;
   std::function<void(std::string_view)> output;
   ExportCounts& counts;
-  RepeatFilter repeats;
+  federation::RepeatFilter repeats;
   std::mutex output_mutex, repeats_mutex;
 };
 
@@ -29,7 +29,7 @@ class QuadWriter final : public federation::QuadSink {
 
   void add(const federation::QuadText& quad, federation::Standing standing) override;
   /// One that the target's filter has put off.
-  void add_record(std::string_view record);
+  void add_record(federation::RepeatFilter::Record record);
   void flush();
 
  private:
@@ -42,7 +42,7 @@ class QuadWriter final : public federation::QuadSink {
   bool groups_by_subject_;
   std::vector<char> text_;
   size_t size_ = 0;
-  std::string record_;
+  std::string key_;
   /// Of the Turtle statement that is open, if any.
   std::string subject_, graph_;
   uint64_t read_ = 0, written_ = 0;  // Since the last flush.

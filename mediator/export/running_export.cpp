@@ -10,9 +10,9 @@ namespace weft::mediator {
 namespace {
 
 using federation::Estimate;
+using federation::RepeatFilter;
 using federation::Source;
 
-constexpr size_t kRepeatFilterBytes = size_t{64} << 20;
 constexpr size_t kMaxShards = 1'000'000;
 /// More would only queue for the output.
 constexpr size_t kMaxThreads = 16;
@@ -89,8 +89,7 @@ void RunningExport::write(const std::function<void(std::string_view)>& output) {
     expected_quads_ += sizes.emplace_back(graphs[0].rows + (request_.named_graphs ? graphs[1].rows : 0));
   }
 
-  const size_t memory = std::min(kRepeatFilterBytes, engine_->settings.memory_limit.value_or(SIZE_MAX) / 2);
-  ExportTarget target{options_, output, counts_, RepeatFilter(memory)};
+  ExportTarget target{options_, output, counts_, RepeatFilter(RepeatFilter::memory_for(engine_->settings))};
   QuadWriter writer(target);
   for (size_t i = 0; i < members.size(); ++i) {
     if (const std::unique_ptr<federation::QuadReader> reader = open(*members[i])) {
@@ -103,10 +102,10 @@ void RunningExport::write(const std::function<void(std::string_view)>& output) {
                   caller(), writer);
     }
   }
-  target.repeats.finish([&](std::string_view record) {
+  while (const auto record = target.repeats.next_put_off()) {
     if (stop_.stop_requested()) throw Cancelled();
-    writer.add_record(record);
-  });
+    writer.add_record(*record);
+  }
   writer.flush();
 }
 

@@ -19,6 +19,8 @@ def _typed(datatype: str, *texts: str) -> list[Term]:
 # Literals are spelled as Oxigraph's store spells them. Fractions are binary, so that sums do not depend on order.
 INTEGERS = _typed("integer", "0", "1", "2", "3", "-4", "10")
 DECIMALS = _typed("decimal", "1.5", "-2.5", "2")
+# As a database spells them, which Oxigraph does not: the arbiter judges the answers that show them.
+SQL_DOUBLES = _typed("double", "5.0E-1", "3.0E0", "-2.5E0", "1.0E1")
 NUMBERS = (INTEGERS + DECIMALS + _typed("double", "0.5", "3") + _typed("float", "1.25")
            + _typed("integer", "4294967297"))
 STRINGS = _typed("string", "", "a", "A", "ab", "a ", "b a", "2", "é😀", "it's \"x\"\\\n", "50%_<&>")
@@ -95,8 +97,8 @@ def _can_hold(member: Member, quad: Quad) -> bool:
 def generate_database(rng: random.Random, kind: str) -> Member:
     """One member whose data is as regular as that of a real schema, so that it can evaluate whole queries."""
     nodes = _iris("n1", "n2", "n3", "n4", "n10")
-    columns = [INTEGERS, DECIMALS, STRINGS, rng.choice([STRINGS, TEXTS]), BOOLEANS, UTC_TIMES,
-               rng.choice([DATES, INTEGERS + DECIMALS, INTEGERS + STRINGS + nodes])]
+    columns = [INTEGERS, rng.choice([DECIMALS, DECIMALS, SQL_DOUBLES]), STRINGS, rng.choice([STRINGS, TEXTS]),
+               BOOLEANS, UTC_TIMES, rng.choice([DATES, INTEGERS + DECIMALS, INTEGERS + STRINGS + nodes])]
     quads = []
     for predicate, values in {**dict.fromkeys(LINKS, nodes), **dict(zip(RANGES, columns))}.items():
         counts = rng.choice([[1], [0, 1, 1], [0, 1, 1], [0, 1, 2, 3]])

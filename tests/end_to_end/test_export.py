@@ -13,10 +13,12 @@ from pathlib import Path
 import pytest
 
 from tests.differential.data import generate_database, generate_members
+from tests.differential.mappings import MappedTables
 from tests.support import databases, oxigraph, weft
 from tests.support.answers import Answer, assert_same
 from tests.support.databases import KINDS, create_sqlite
 from tests.support.members import Member, deploy
+from tests.support.tables import DIALECTS
 from tests.support.terms import DEFAULT_GRAPH, Quad
 
 SHOP = """
@@ -69,6 +71,19 @@ def test_shards_of_generated_members_are_their_union(kind: str) -> None:
             shards = [export("-c", catalog, "--shard", f"{index + seed % 2}/3") for index in range(3)]
         assert all(shards)
         assert_holds("".join(shards), "nq", quads)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_export_and_query_agree_with_a_row_by_row_reading(kind: str, tmp_path: Path) -> None:
+    everything = "SELECT * { { ?subject ?predicate ?object } UNION { GRAPH ?graph { ?subject ?predicate ?object } } }"
+    for seed in range(4):
+        tables = MappedTables(seed, DIALECTS[kind])
+        with databases.create(kind, tables.script(), tmp_path) as url:
+            catalog = mapped(tmp_path, url, tables.mapping())
+            assert_holds(export("-c", catalog), "nq", tables.quads())
+            assert_holds("".join(export("-c", catalog, "--shard", f"{i}/2") for i in range(2)), "nq", tables.quads())
+            answer = weft.run("query", "-c", catalog, "-f", "json", "-e", everything, "--set", "memory_limit=1MB")
+            assert_same(Answer.of_quads(tables.quads()), Answer.of_json(answer.output))
 
 
 @pytest.mark.parametrize("name", ["x.nt", "x.nq.gz", "x.ttl.zst", "x.trig"])

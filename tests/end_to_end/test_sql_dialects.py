@@ -26,7 +26,8 @@ INSERT INTO item VALUES (1, 1, 'a', 'x', 7, 1.50, '2020-02-29', 0.1), (2, 1, 'A'
 # Values that make ill-typed literals.
 ODD_ROWS = {
     "postgresql": "INSERT INTO item VALUES (7, 3, 'z', 'z', 0, 'NaN', 'infinity', 'NaN'),"
-                  " (8, 3, 'y', 'y', 0, 1, '0044-03-15 BC', 'Infinity');",
+                  " (8, 3, 'y', 'y', 0, 1, '0044-03-15 BC', 'Infinity'), (9, 3, 'x', 'x', 0, 1, NULL, '-0'),"
+                  " (10, 3, 'x', 'x', 0, 1, NULL, 0);",
     "sqlite": "INSERT INTO item VALUES (7, 3, 'z', 'z', 'many', 'dear', 'soon', 'NaN'),"
               " (8, 3, 'y', 'y', 2.5, 9e999, 3, 1);",
     "mariadb": "SET sql_mode = ''; INSERT INTO item VALUES (7, 3, 'z', 'z', 0, 1, '0000-00-00', 0),"
@@ -66,16 +67,29 @@ QUERIES = [
     ("pm", "?i { ?i i:day ?d FILTER(?d >= '2020-02-29'^^xsd:date || ?d < '2000-01-01'^^xsd:date) }"),
     ("pm", "?y (COUNT(*) AS ?c) { ?i i:day ?d } GROUP BY (YEAR(?d) AS ?y)"),
     ("pm", "?i { ?i i:weight ?w FILTER(!(?w <= 0.1)) }"),
-    ("pm", "(SUM(?n) AS ?s) { ?i i:n ?n }"),
-    ("pm", "(SUM(?p) AS ?s) (MAX(?p) AS ?m) (COUNT(*) AS ?c) { ?i i:price ?p; i:name 'nobody' }"),
-    ("pm", "?t (SUM(?p) AS ?s) (SUM(DISTINCT ?p) AS ?d) { ?i i:ref-team ?t; i:price ?p } GROUP BY ?t"),
-    ("pm", "?t (SUM(?n) AS ?s) (MIN(?n) AS ?m) { ?i i:ref-team ?t OPTIONAL { ?i i:n ?n } } GROUP BY ?t"),
-    ("pm", "?t (SUM(IF(?s = 'a', 0.5, 1)) AS ?sum) { ?i i:ref-team ?t; i:name ?s } GROUP BY ?t"),
-    ("p", "?t (AVG(?p) AS ?a) (AVG(?k) AS ?b) { ?i i:ref-team ?t; i:price ?p; i:id ?k } GROUP BY ?t"),
-    ("p", "(AVG(?p) AS ?a) { ?i i:price ?p; i:name 'nobody' }"),
+    ("spm", "(SUM(?n) AS ?s) { ?i i:n ?n }"),
+    ("spm", "(SUM(?p) AS ?s) (MAX(?p) AS ?m) (COUNT(*) AS ?c) { ?i i:price ?p; i:name 'nobody' }"),
+    ("spm", "?t (SUM(?p) AS ?s) (SUM(DISTINCT ?p) AS ?d) { ?i i:ref-team ?t; i:price ?p } GROUP BY ?t"),
+    ("spm", "?t (SUM(?n) AS ?s) (MIN(?n) AS ?m) { ?i i:ref-team ?t OPTIONAL { ?i i:n ?n } } GROUP BY ?t"),
+    ("spm", "?t (SUM(IF(?s = 'a', 0.5, 1)) AS ?sum) { ?i i:ref-team ?t; i:name ?s } GROUP BY ?t"),
+    ("spm", "?t (AVG(?p) AS ?a) (AVG(?k) AS ?b) { ?i i:ref-team ?t; i:price ?p; i:id ?k } GROUP BY ?t"),
+    ("spm", "(AVG(?p) AS ?a) { ?i i:price ?p; i:name 'nobody' }"),
     ("p", "?i { ?i i:n ?n FILTER(?n / 2 = 3.5 || ?n + 1 > 9223372036854775807 || ?n / 0 = 0) }"),
-    ("p", "?r (SUM(?p * ?n - 1) AS ?s) { ?i i:price ?p; i:n ?n } GROUP BY (ROUND(?p) AS ?r)"),
-    ("p", "?t { ?i i:ref-team ?t; i:price ?p } GROUP BY ?t HAVING(SUM(-?p) < 0)"),
+    ("pm", "?r (SUM(?p * ?n - 1) AS ?s) { ?i i:price ?p; i:n ?n } GROUP BY (ROUND(?p) AS ?r)"),
+    ("pm", "?t { ?i i:ref-team ?t; i:price ?p } GROUP BY ?t HAVING(SUM(-?p) < 0)"),
+    ("pm", "?i { ?i i:n ?n FILTER(?n - 3 < 0 || ?n * ?n > 9223372036854775807) }"),
+    ("pm", "?t { ?i i:ref-team ?t; i:price ?p } GROUP BY ?t HAVING(AVG(?p) = 1.75 || -0.163333 > AVG(?p))"),
+    ("pm", "?w (COUNT(*) AS ?c) { ?i i:weight ?w } GROUP BY ?w"),
+    ("spm", "(COUNT(DISTINCT ?w) AS ?c) { ?i i:weight ?w }"),
+    ("pm", "?i ?j { ?i i:weight ?w OPTIONAL { ?j i:weight ?w; i:n ?n } }"),
+    ("sp", "?t (STRLEN(GROUP_CONCAT(DISTINCT ?s; separator='é')) AS ?n) { ?i i:ref-team ?t; i:name ?s } GROUP BY ?t"),
+    ("sp", "(GROUP_CONCAT(?s) AS ?all) { ?i i:name ?s; i:n 99 }"),
+    ("p", "?a ?b (COUNT(*) AS ?c) { ?i i:name ?s } GROUP BY (STRBEFORE(?s, '0') AS ?a) (STRAFTER(?s, 'é') AS ?b)"),
+    ("s", "?k ?u ?x { ?t t:id ?k OPTIONAL { SELECT ?k ?u (SUM(?w * 2) AS ?x) { ?i i:team ?k; i:name ?s; i:weight ?w }"
+          " GROUP BY ?k (STRLANG(UCASE(?s), 'en') AS ?u) } }"),
+    ("s", "?i ?n { ?i i:name ?s OPTIONAL { ?i i:n ?n FILTER(REGEX(?s, '^[a-z] ?$', 'i') && ?n / 2 > 1) } }"),
+    ("s", "?i { ?i a <x:item> MINUS { SELECT ?i { ?i i:name ?s; i:id ?k }"
+          " ORDER BY DESC(IF(?k > 3, ?k / 2, LCASE(?s))) ?k LIMIT 5 } }"),
     ("", "?w (SUM(?w) AS ?s) { ?i i:weight ?w } GROUP BY ?w"),
     ("", "?i { VALUES ?i { <x:item/id=01> <x:item/id=2> } ?i i:name ?s }"),
 ]
@@ -259,6 +273,12 @@ CORNERS = {
                   "INSERT INTO t VALUES (1); INSERT INTO heir VALUES (1);", "?s { ?s t:id 1 }", "<x:t/id=1>"),
     "nested-domain": ("postgresql", "CREATE DOMAIN a AS int; CREATE DOMAIN b AS a; CREATE TABLE t (v b);"
                       "INSERT INTO t VALUES (7);", "?v { ?s t:v ?v }", "7"),
+    "json-without-key": ("odbc", "CREATE TABLE t (j json, v int); INSERT INTO t VALUES ('[1]', 1), ('[2]', 7);",
+                         "?v { ?s t:j '[2]'; t:v ?v }", "7"),
+    "widest-product": ("mariadb", f"CREATE TABLE t (v DECIMAL(40, 0)); INSERT INTO t VALUES (1{'0' * 39});",
+                       "(COUNT(*) AS ?n) { ?s t:v ?v FILTER(?v * ?v - ?v * ?v * 0.5 > ?v) }", "1"),
+    "unsigned": ("mariadb", "CREATE TABLE t (v BIGINT UNSIGNED, w DECIMAL(4, 1) UNSIGNED);"
+                 "INSERT INTO t VALUES (1, 3);", "(SUM(FLOOR(?w) - ?v - ?w - 0.5) AS ?n) { ?s t:v ?v; t:w ?w }", "-1.5"),
     "zone": ("odbc", "CREATE TABLE t (id int PRIMARY KEY, v timestamptz); INSERT INTO t VALUES (1, '2020-01-01 0:0Z');"
              "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET timezone = ''Asia/Tokyo''', current_database()); END$$",
              "?v { ?s t:v ?v }", MOMENT),

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 import sqlite3
 import uuid
 from collections.abc import Iterator
@@ -28,6 +29,18 @@ def create_sqlite(path: Path, script: str) -> str:
     with contextlib.closing(sqlite3.connect(path)) as connection:
         connection.executescript(f"PRAGMA synchronous = OFF; BEGIN; {script}; COMMIT;")
     return f"sqlite:{path}"
+
+
+def execute(kind: str, url: str, script: str) -> None:
+    """Changes a database that `create` has made."""
+    if kind == "sqlite":
+        create_sqlite(Path(url.removeprefix("sqlite:")), script)
+        return
+    name = re.findall(r"db_\w+", url)[0]
+    if kind == "mariadb":
+        mariadb().execute(f"USE {name}; {script}")
+    else:
+        postgresql().execute(postgresql().url(name), script)
 
 
 @contextlib.contextmanager

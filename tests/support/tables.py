@@ -18,11 +18,16 @@ class Dialect(NamedTuple):
     natural_types: dict[str, tuple[str, str]]
     prologue: tuple[str, ...] = ()
     doubles_backslashes: bool = False
+    pads: bool = False  # Whether a CHAR comes back with its padding.
+
+    def quoted(self, text: str) -> str:
+        return "'" + text.replace("'", "''").replace("\\", "\\" * (1 + self.doubles_backslashes)) + "'"
 
 
 _COMMON_TYPES = {
     XSD + "integer": ("BIGINT", r"0|-?[1-9]\d{0,17}"),
     XSD + "decimal": ("DECIMAL(9, 3)", r"-?[1-9]\d{0,5}(\.\d{0,2}[1-9])?"),
+    XSD + "double": ("DOUBLE PRECISION", r"-?[1-9]\.(0|\d{0,5}[1-9])E-?\d"),
     XSD + "boolean": ("BOOLEAN", "true|false"),
     XSD + "date": ("DATE", r"\d{4}-\d\d-\d\d"),
 }
@@ -30,7 +35,8 @@ DIALECTS = {
     "sqlite": Dialect("TEXT", "TEXT COLLATE NOCASE", _COMMON_TYPES),
     "postgresql": Dialect(
         "TEXT", "TEXT COLLATE blind", {**_COMMON_TYPES, XSD + "dateTime": ("TIMESTAMPTZ", r"[-\d]{10}T[:\d]{8}Z")},
-        ("CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false);",)),
+        ("CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false);",),
+        pads=True),
     "mariadb": Dialect("VARCHAR(99) COLLATE utf8mb4_nopad_bin", "VARCHAR(99)", _COMMON_TYPES, doubles_backslashes=True),
 }
 DIALECTS["odbc"] = DIALECTS["postgresql"]._replace(natural_types=_COMMON_TYPES)
@@ -41,11 +47,19 @@ class Shape(NamedTuple):
 
     sql_type: str
     term_map: str  # With COLUMN for the column's name.
+    second_type: str = ""  # Of a further column, COLUMN_2.
+
+    def columns(self, name: str) -> dict[str, str]:
+        return {name: self.sql_type, **({f"{name}_2": self.second_type} if self.second_type else {})}
+
+    @property
+    def null(self) -> str:
+        return "NULL, '1'" if self.second_type else "NULL"
 
 
 class Cell(NamedTuple):
     shape: Shape
-    sql: str
+    sql: str  # A value for each of its columns.
 
 
 @dataclass
@@ -61,14 +75,14 @@ class _Property(NamedTuple):
 
 
 def lay_out(quads: list[Quad], seed: int, dialect: str) -> Database:
-    """The seed chooses among designs: templates or whole IRIs, wide or narrow tables, keys, collations and views."""
+    """The seed chooses among designs: templates or whole IRIs, wide or narrow tables, keys, kinds of text, views."""
     return _Designer(seed, DIALECTS[dialect]).lay_out(quads)
 
 
 def _wide_rows(properties: dict[_Property, list[tuple[str, str]]]) -> list[tuple[str, ...]]:
-    columns = [dict(pairs) for pairs in properties.values()]
-    return [(subject, *(column.get(subject, "NULL") for column in columns))
-            for subject in dict.fromkeys(itertools.chain(*columns))]
+    columns = {name: dict(pairs) for name, pairs in properties.items()}
+    return [(subject, *(column.get(subject, name.shape.null) for name, column in columns.items()))
+            for subject in dict.fromkeys(itertools.chain(*columns.values()))]
 
 
 class _Designer:
@@ -76,8 +90,10 @@ class _Designer:
         self._rng = random.Random(seed)
         self._dialect = dialect
         self._has_wide_tables = seed % 3 != 0
-        self._templates = self._rng.choice(["numbers", "numbers", "numbers", "names", "none"])
+        self._templates = self._rng.choice(["numbers", "numbers", "numbers", "names", "none", "pairs", "run-on"])
         self._text = self._rng.choice([dialect.text, dialect.text, dialect.case_blind_text])
+        self._has_fixed_widths = self._rng.random() < 0.2
+        self._quoted = dialect.quoted
         self._database = Database(list(dialect.prologue))
 
     def lay_out(self, quads: list[Quad]) -> Database:
@@ -99,9 +115,6 @@ class _Designer:
             self._add_table("", self._cell(nothing).shape, [_Property(nothing, self._cell(nothing).shape)], [], "")
         return self._database
 
-    def _quoted(self, text: str) -> str:
-        return "'" + text.replace("'", "''").replace("\\", "\\" * (1 + self._dialect.doubles_backslashes)) + "'"
-
     def _cell(self, term: Term) -> Cell:
         text, plain = terms.text_of(term), self._dialect.text
         if terms.is_literal(term):
@@ -110,6 +123,12 @@ class _Designer:
             return Cell(Shape(plain, 'rr:column "COLUMN"; rr:termType rr:BlankNode'), self._quoted(text))
         if self._templates == "numbers" and (match := re.fullmatch(r"(.*\D)([1-9]\d{0,8})", text)):
             return Cell(Shape("INTEGER", f'rr:template "{match[1]}{{COLUMN}}"'), match[2])
+        if self._templates == "pairs" and (match := re.fullmatch(r"http://([\w.]+)/n([1-9]\d{0,8})", text)):
+            return Cell(Shape("VARCHAR(20)", 'rr:template "http://{COLUMN}/n{COLUMN_2}"', "INTEGER"),
+                        f"'{match[1]}', {match[2]}")
+        if self._templates == "run-on" and (match := re.fullmatch(r"(.*/)(\w+)(\w)", text, re.ASCII)):
+            return Cell(Shape("VARCHAR(20)", f'rr:template "{match[1]}{{COLUMN}}{{COLUMN_2}}"', "CHAR(1)"),
+                        f"'{match[2]}', '{match[3]}'")
         if self._templates != "none" and (match := re.fullmatch(r"(.*/)(\w+)", text, re.ASCII)):
             return Cell(Shape(self._text, f'rr:template "{match[1]}{{COLUMN}}"'), self._quoted(match[2]))
         return Cell(Shape(plain, 'rr:column "COLUMN"; rr:termType rr:IRI'), self._quoted(text))
@@ -124,6 +143,8 @@ class _Designer:
             column += f'; rr:language "{language}"'
         elif datatype != XSD + "string":
             column += f"; rr:datatype <{datatype}>"
+        elif self._has_fixed_widths and len(text) in (1, 2) and (self._dialect.pads or not text.endswith(" ")):
+            return Cell(Shape(f"CHAR({len(text)})", column), self._quoted(text.rstrip(" ")))
         return Cell(Shape(self._text, column), self._quoted(text))
 
     def _create(self, definitions: list[str], rows: list[tuple[str, ...]]) -> str:
@@ -145,7 +166,8 @@ class _Designer:
     def _add_table(self, graph: Term, subject: Shape, properties: list[_Property], rows: list[tuple[str, ...]],
                    key: str) -> None:
         shapes = {"s": subject, **{f"o{i}": shape for i, (_, shape) in enumerate(properties)}}
-        definitions = [f"{name} {shape.sql_type}" for name, shape in shapes.items()]
+        definitions = [f"{column} {sql_type}"
+                       for name, shape in shapes.items() for column, sql_type in shape.columns(name).items()]
         term_maps = {name: shape.term_map.replace("COLUMN", name) for name, shape in shapes.items()}
         for i, (name, shape) in enumerate(shapes.items()):
             if name != "s" and shape.sql_type == "INTEGER" and self._rng.random() < 0.4:
@@ -153,12 +175,13 @@ class _Designer:
                 definitions.append(f"FOREIGN KEY ({name}) REFERENCES {parent} (id)")
                 term_maps[name] = (f"rr:parentTriplesMap <#{parent}>;"
                                    f' rr:joinCondition [ rr:child "{name}"; rr:parent "id" ]')
-        if key == "s, o0" and shapes["o0"].sql_type == self._dialect.case_blind_text:
-            key = ""  # It would hold "a" and "A" to be the same.
+        if key == "s, o0" and shapes["o0"].sql_type.startswith((self._dialect.case_blind_text, "CHAR")):
+            key = ""  # It may hold "a" and "A" to be the same.
         if key:
+            key = ", ".join(column for name in key.split(", ") for column in shapes[name].columns(name))
             definitions.append(f"PRIMARY KEY ({key})")
         elif rows:  # Neither a repeated row nor one with a NULL adds a triple.
-            rows = [*rows, rows[0], ("NULL", *rows[0][1:]), (rows[-1][0], *["NULL"] * len(properties))]
+            rows = [*rows, rows[0], (subject.null, *rows[0][1:]), (rows[-1][0], *(one.null for _, one in properties))]
         table = self._create(definitions, rows)
         logical_table = f'rr:tableName "{table}"'
         if self._rng.random() < 0.15:

@@ -12,6 +12,10 @@ SqlTerm term_of(const ExactNumber& number);
 
 /// `function` is Add, Subtract, Multiply, Divide, UnaryMinus, Abs, Ceil, Floor or Round.
 SqlTerm calculate(sparql::Function function, const std::vector<SqlTerm>& arguments, const Dialect& dialect);
+/// If `quotient` is one that weft has to work out: two numbers that compare as it and `other` do.
+std::optional<std::pair<SqlTerm, SqlTerm>> without_quotient(const SqlTerm& quotient, const SqlTerm& other,
+                                                            const Dialect& dialect);
+
 /// IF, for two terms that are sure to be numbers or nothing. Nothing for any others.
 std::optional<ExactNumber> choose_number(const Truth& condition, const SqlTerm& a, const SqlTerm& b,
                                          const Dialect& dialect);

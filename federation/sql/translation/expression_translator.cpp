@@ -2,6 +2,7 @@
 
 #include "federation/sql/translation/arithmetic.h"
 #include "federation/sql/translation/operand.h"
+#include "federation/sql/translation/row_function.h"
 #include "federation/sql/translation/string_functions.h"
 #include "federation/sql/translation/term_identity.h"
 #include "sparql/evaluator.h"
@@ -34,6 +35,7 @@ SqlTerm evaluated(const sparql::ExprPtr& expr) {
 SqlTerm by_variant(const SqlTerm& term, const std::function<SqlTerm(const TermTemplate&)>& result_for) {
   SqlTerm result{.certain = term.certain};
   for (const Variant& variant : term.variants) {
+    require(!variant.form->is_opaque());
     const SqlTerm one = result_for(*variant.form);
     result.certain &= one.certain;
     std::ranges::move(guarded(one, variant.present).variants, std::back_inserter(result.variants));
@@ -55,8 +57,10 @@ SqlTerm datatype_of(const TermTemplate& form) {
 
 Truth has_kind(const SqlTerm& term, TermKind kind) {
   std::array<std::vector<Sql>, 2> present;
-  for (const Variant& variant : term.variants)
+  for (const Variant& variant : term.variants) {
+    require(!variant.form->is_opaque());
     present[variant.form->kind == kind ? 0 : 1].push_back(variant.present.holds);
+  }
   return {any_of(present[0]), any_of(present[1]), term.certain};
 }
 
@@ -97,15 +101,27 @@ SqlTerm date_field(Function function, const SqlTerm& term, const Dialect& dialec
   const Operand date = operand_of(term.variants[0], dialect);
   // Sessions run in UTC, which is the zone that a ZonedDateTime is spelled in.
   require(date.kind == Kind::Date || date.kind == Kind::DateTime || date.kind == Kind::ZonedDateTime);
-  const Sql field = function == Function::Year
-                        ? in_dialect(dialect.year, {date.value})
-                        : in_dialect(dialect.date_field, {function == Function::Month ? "month" : "day", date.value});
+  require(function <= Function::Day || date.kind != Kind::Date);
+  constexpr std::array kNames = {"year", "month", "day", "hour", "minute"};
+  const char* name = kNames.at(static_cast<size_t>(function) - static_cast<size_t>(Function::Year));
+  const Sql field = function == Function::Year ? in_dialect(dialect.year, {date.value})
+                                               : in_dialect(dialect.date_field, {name, date.value});
   return SqlTerm::computed({when(date.is_valid(), field), computed_type(ValueType::Integer)}, true);
 }
 
 }  // namespace
 
 Truth ExpressionTranslator::truth(const sparql::ExprPtr& expr) const {
+  return in_sql_or_weft(
+      dialect_, [&] { return truth_in_sql(expr); }, [&] { return truth_in_weft(expr, bindings_, dialect_); });
+}
+
+SqlTerm ExpressionTranslator::term(const sparql::ExprPtr& expr) const {
+  return in_sql_or_weft(
+      dialect_, [&] { return term_in_sql(expr); }, [&] { return value_in_weft(expr, bindings_, dialect_); });
+}
+
+Truth ExpressionTranslator::truth_in_sql(const sparql::ExprPtr& expr) const {
   require(expr->deterministic);
   std::optional<Truth> truth = is_constant(expr) ? std::nullopt : test(*expr);
   if (!truth) truth = effective_boolean_value(term(expr), dialect_);
@@ -138,7 +154,7 @@ std::vector<Sql> ExpressionTranslator::conditions(const sparql::ExprPtr& expr) c
   return all;
 }
 
-SqlTerm ExpressionTranslator::term(const sparql::ExprPtr& expr) const {
+SqlTerm ExpressionTranslator::term_in_sql(const sparql::ExprPtr& expr) const {
   require(expr->deterministic);
   if (const auto* variable = expr->as<rdf::Variable>()) {
     const auto bound = bindings_.find(*variable);
@@ -260,12 +276,16 @@ SqlTerm ExpressionTranslator::value(const sparql::Call& call) const {
     case Function::Str:
     case Function::StrLen:
     case Function::SubStr:
+    case Function::StrBefore:
+    case Function::StrAfter:
     case Function::Concat: return text_function(call.function, arguments, dialect_);
     case Function::Lang: return by_variant(arguments[0], language_of);
     case Function::Datatype: return by_variant(arguments[0], datatype_of);
     case Function::Year:
     case Function::Month:
-    case Function::Day: return date_field(call.function, arguments[0], dialect_);
+    case Function::Day:
+    case Function::Hours:
+    case Function::Minutes: return date_field(call.function, arguments[0], dialect_);
     default: throw Untranslatable();
   }
 }

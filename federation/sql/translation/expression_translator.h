@@ -27,6 +27,8 @@ class ExpressionTranslator {
   SqlTerm term(const sparql::ExprPtr& expr) const;
 
  private:
+  Truth truth_in_sql(const sparql::ExprPtr& expr) const;
+  SqlTerm term_in_sql(const sparql::ExprPtr& expr) const;
   /// Nothing unless the expression is an EXISTS, or calls a function that gives a boolean.
   std::optional<Truth> test(const sparql::Expr& expr) const;
   std::optional<Truth> test(const sparql::Call& call) const;

@@ -22,7 +22,9 @@ bool is_numeric(Kind kind) { return kind == Kind::Number || kind == Kind::Double
 Sql number_value(const rdf::xsd::Decimal& number, const Dialect& dialect) {
   const std::string digits = number.to_string();
   if (number.to_int64() || (dialect.has_decimals && digits.size() <= kMaxLiteralDigits)) {
-    return number.sign() < 0 ? "(" + digits + ")" : digits;
+    // Trino takes a number without a point for a 64-bit integer.
+    const std::string literal = digits + (number.to_int64() || digits.find('.') != std::string::npos ? "" : ".");
+    return number.sign() < 0 ? "(" + literal + ")" : literal;
   }
   // Doubles are in the order of their shortest spellings.
   const double nearest = number.to_double();
@@ -190,6 +192,7 @@ Operand operand_of(const Variant& variant, const Dialect& dialect) {
   Operand operand{.variant = variant};
   const TermTemplate& form = *variant.form;
   const rdf::Term constant = form.constant.get();
+  if (form.is_opaque()) return operand;
   if (form.kind != TermKind::Literal) {
     operand.kind = Kind::Node;
   } else if (!form.language.empty() || constant.type() == rdf::TermType::LangString) {
@@ -219,6 +222,10 @@ std::vector<Operand> operands_of(const SqlTerm& term, const Dialect& dialect) {
 }
 
 Truth compare(Function function, const SqlTerm& a, const SqlTerm& b, const Dialect& dialect) {
+  if (const auto sides = without_quotient(a, b, dialect))
+    return compare(function, sides->first, sides->second, dialect);
+  if (const auto sides = without_quotient(b, a, dialect))
+    return compare(function, sides->second, sides->first, dialect);
   std::vector<Truth> cases;
   const std::vector<Operand> others = operands_of(b, dialect);
   for (const Operand& x : operands_of(a, dialect)) {

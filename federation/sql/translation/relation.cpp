@@ -145,6 +145,16 @@ void Subquery::add(const rdf::Variable& variable, const SqlTerm& term) {
   if (!outside.variants.empty()) bindings_[variable] = std::move(outside);
 }
 
+void Subquery::add_key(const rdf::Variable& variable, const SqlTerm& term, const Dialect& dialect) {
+  const SqlTerm key = as_key(term, dialect);
+  add(variable, key);
+  for (const Variant& variant : key.variants) {
+    for (const Part& part : variant.parts) {
+      if (part.is_floating()) add_column(variable, identity_of(part, dialect));
+    }
+  }
+}
+
 void Subquery::ensure_witness(const Sql& never_null) {
   if (witness_.empty()) witness_ = add_column("one", never_null);
 }
@@ -190,7 +200,7 @@ Relation distinct(Relation relation, const sparql::VariableSet& variables, Alias
   relation.keep_variables(variables);
   if (relation.is_empty() || relation.known.rows_differ()) return relation;
   Subquery subquery(aliases);
-  for (const auto& [variable, term] : relation.bindings) subquery.add(variable, as_key(term, dialect));
+  for (const auto& [variable, term] : relation.bindings) subquery.add_key(variable, term, dialect);
   subquery.ensure_witness();
   return subquery.relation(relation.select(subquery.columns(), true), relation.rows);
 }

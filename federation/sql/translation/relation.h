@@ -55,6 +55,8 @@ class Subquery {
   explicit Subquery(Aliases& aliases) : alias_(aliases.next("s")) {}
 
   void add(const rdf::Variable& variable, const SqlTerm& term);
+  /// The same, with columns that are equal just where the terms are.
+  void add_key(const rdf::Variable& variable, const SqlTerm& term, const Dialect& dialect);
   /// Adds a column with `never_null` unless there is such a column already.
   void ensure_witness(const Sql& never_null = "1");
   const std::vector<Sql>& columns() const { return columns_; }

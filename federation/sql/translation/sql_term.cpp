@@ -25,7 +25,7 @@ Sql in_dialect(std::string_view pattern, std::initializer_list<Sql> arguments) {
 
 Truth Truth::of(const Sql& condition) {
   if (condition.is_true() || condition.is_false()) return always(condition.is_true());
-  return {condition, compose("({}) IS NOT TRUE", {condition}), true};
+  return {condition, compose("NOT COALESCE({}, FALSE)", {condition}), true};
 }
 
 Truth Truth::not_null(const Sql& value) {
@@ -73,6 +73,15 @@ SqlTerm SqlTerm::computed(Part value, bool nullable, std::string_view datatype) 
   form->datatype = datatype.empty() ? natural_datatype(value.type.type) : datatype;
   const Truth present = nullable ? Truth::not_null(value.sql) : Truth::always(true);
   return of({form, {std::move(value)}, present});
+}
+
+SqlTerm SqlTerm::opaque(TermTemplate::Reading reading, std::vector<Part> parts) {
+  static const Column unknown{.searchable = false};
+  const auto form = std::make_shared<TermTemplate>(TermTemplate{.kind = TermKind::Literal, .reading = reading});
+  form->texts.resize(parts.size() + 1);
+  form->columns.assign(parts.size(), &unknown);
+  const Truth present = Truth::not_null(parts.front().sql);
+  return of({form, std::move(parts), present});
 }
 
 Truth SqlTerm::bound() const {
@@ -140,9 +149,9 @@ bool have_one_shape(const Variant& a, const Variant& b) {
                                (p.type.equality == Equality::Exact || p.type.collation == q.type.collation);
     return hold_the_same_values(p.type, q.type) && same_equality && p.type.parameter_type == q.type.parameter_type;
   };
-  return x.kind == y.kind && x.texts == y.texts && x.iri_safe == y.iri_safe && x.checks_iri == y.checks_iri &&
-         x.language == y.language && x.datatype == y.datatype && x.checks_literal == y.checks_literal &&
-         std::ranges::equal(a.parts, b.parts, mix) &&
+  return x.reading == y.reading && x.kind == y.kind && x.texts == y.texts && x.iri_safe == y.iri_safe &&
+         x.checks_iri == y.checks_iri && x.language == y.language && x.datatype == y.datatype &&
+         x.checks_literal == y.checks_literal && std::ranges::equal(a.parts, b.parts, mix) &&
          std::ranges::equal(x.columns, y.columns, [](auto* p, auto* q) { return hold_the_same_values(*p, *q); });
 }
 
@@ -152,6 +161,7 @@ void widen(Variant& variant, const Variant& other) {
     const Column& more = other.parts[i].type;
     type.extremes = std::max(type.extremes, more.extremes);
     type.scale = std::max(type.scale, more.scale);
+    type.whole_digits = std::max(type.whole_digits, more.whole_digits);
     type.sorts_by_prefix |= more.sorts_by_prefix;
     type.indexed = false;
     if (type.collation.empty()) type.collation = more.collation;

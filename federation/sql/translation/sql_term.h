@@ -48,6 +48,9 @@ struct Part {
   Column type;
   /// Whether it is NULL when an outer join finds no row of its table.
   bool is_column = false;
+
+  /// Whether = takes two of its spellings, 0 and -0, for one, under any collation.
+  bool is_floating() const { return type.type == ValueType::Real || type.type == ValueType::Double; }
 };
 
 /// One way in which a term is made. Where it is not present, all its parts are NULL.
@@ -79,6 +82,9 @@ struct SqlTerm {
   static SqlTerm constant(rdf::Term term);
   /// An Integer, Decimal or Text with its natural datatype, unless another is given.
   static SqlTerm computed(Part value, bool nullable, std::string_view datatype = {});
+
+  /// A value that only weft can read.
+  static SqlTerm opaque(TermTemplate::Reading reading, std::vector<Part> parts);
 
   Truth bound() const;
   bool is_small() const;

@@ -111,6 +111,18 @@ SqlTerm substring(const std::vector<SqlTerm>& arguments, const Dialect& dialect)
   return string_term(text, dialect);
 }
 
+/// In MariaDB the texts are bytes, and so all three functions count those.
+SqlTerm text_beside(Function function, const std::vector<SqlTerm>& arguments, const Dialect& dialect) {
+  require(!dialect.substring.empty());
+  Text text = text_among(arguments[0], {Kind::String}, dialect);
+  const Sql mark = text_value(constant_of(arguments[1], rdf::TermType::String).text());
+  text.sql = compose(function == Function::StrBefore
+                         ? "substr({0}, 1, greatest({1} - 1, 0))"
+                         : "CASE WHEN {1} > 0 THEN substr({0}, {1} + length({2})) WHEN {1} = 0 THEN {3} END",
+                     {text.sql, in_dialect(dialect.position, {text.sql, mark}), mark, text_value("")});
+  return string_term(text, dialect);
+}
+
 SqlTerm concatenate(const std::vector<SqlTerm>& arguments, const Dialect& dialect) {
   Text all;
   for (const SqlTerm& argument : arguments) {
@@ -134,8 +146,20 @@ SqlTerm text_function(Function function, const std::vector<SqlTerm>& arguments, 
   if (function == Function::Str) return string_term(text_among(arguments[0], {}, dialect), dialect);
   if (function == Function::Concat) return concatenate(arguments, dialect);
   if (function == Function::SubStr) return substring(arguments, dialect);
+  if (function != Function::StrLen) return text_beside(function, arguments, dialect);
   const Text text = text_among(arguments[0], {Kind::String, Kind::LangString}, dialect);
   return SqlTerm::computed({in_dialect(dialect.length, {text.sql}), computed_type(ValueType::Integer)}, text.nullable);
+}
+
+SqlTerm concatenate_group(const sparql::Aggregate& aggregate, const SqlTerm& argument, const Dialect& dialect) {
+  // Terms with the same text may differ in their language.
+  require(!aggregate.distinct || argument.variants.size() == 1);
+  const Text each = text_among(argument, {Kind::String, Kind::LangString}, dialect);
+  const Sql values = compose(aggregate.distinct ? "DISTINCT {}" : "{}", {each.sql});
+  const Sql all =
+      compose("COALESCE({}, '')", {in_dialect(dialect.text_list, {values, text_value(aggregate.separator)})});
+  return string_term({each.nullable ? when(compose("count({}) = count(*)", {each.sql}), all) : all, each.nullable},
+                     dialect);
 }
 
 }  // namespace weft::federation::sql

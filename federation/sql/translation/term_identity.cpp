@@ -1,6 +1,7 @@
 #include "federation/sql/translation/term_identity.h"
 
 #include "federation/sql/term_search.h"
+#include "federation/sql/translation/row_function.h"
 
 namespace weft::federation::sql {
 namespace {
@@ -13,6 +14,11 @@ Truth equal(const Part& a, const Part& b) {
 
 Truth same_spelling(const Part& a, const Part& b, const Dialect& dialect) {
   if (equality_between(a.type, b.type) == Equality::Exact) return equal(a, b);
+  if (a.is_floating() && a.type.type == b.type.type) {
+    Truth same = equal({identity_of(a, dialect)}, {identity_of(b, dialect)});
+    if (!dialect.hashes_all_joins) same.holds = all_of({equal(a, b).holds, same.holds});
+    return same;
+  }
   Truth exact = equal(exactly(a, dialect), exactly(b, dialect));
   // Only the plain comparison can use an index.
   if (a.type.type == b.type.type && !collations_conflict(a.type, b.type)) {
@@ -61,13 +67,34 @@ void absorb(Variant& variant, Variant other) {
   variant.present = disjunction({variant.present, other.present});
 }
 
+SqlTerm key_in_sql(const SqlTerm& term, const Dialect& dialect) {
+  SqlTerm key{.certain = term.certain};
+  std::vector<Variant> variants = term.variants;
+  std::ranges::stable_partition(variants, [](const Variant& variant) { return !variant.is_constant(); });
+  for (Variant& variant : variants) {
+    require(is_injective(*variant.form) && !variant.form->is_opaque());
+    for (Part& part : variant.parts) {
+      require(!part.type.sorts_by_prefix);
+      if (!part.is_floating() || !part.type.strict) part = exactly(part, dialect);
+    }
+    const auto overlaps = [&](const Variant& other) { return may_be_equal(*variant.form, *other.form); };
+    const auto same = std::ranges::find_if(key.variants, overlaps);
+    if (same == key.variants.end()) {
+      key.variants.push_back(std::move(variant));
+    } else {
+      absorb(*same, std::move(variant));
+    }
+  }
+  return key;
+}
+
 }  // namespace
 
 Part exactly(Part part, const Dialect& dialect) {
   Column& type = part.type;
   if (type.equality == Equality::Exact) return part;
   // What else is loose owes that to a collation, but no collation tells -0 from 0.
-  require(type.equality == Equality::Loose && type.type != ValueType::Real && type.type != ValueType::Double);
+  require(type.equality == Equality::Loose && !part.is_floating());
   if (type.type == ValueType::PaddedText) {
     part.sql = in_dialect(dialect.padded_text, {part.sql});
     type.type = ValueType::Text;
@@ -79,6 +106,12 @@ Part exactly(Part part, const Dialect& dialect) {
   return {in_dialect(dialect.exact_text, {part.sql}), type};
 }
 
+Sql identity_of(const Part& part, const Dialect& dialect) {
+  if (!part.is_floating()) return exactly(part, dialect).sql;
+  require(part.type.strict && part.type.equality != Equality::Unrelated);
+  return in_dialect(dialect.as_text, {part.sql});
+}
+
 Sql text_value(std::string_view text) {
   require(text.find('\0') == std::string_view::npos);
   return Sql(Parameter{std::string(text), "text"});
@@ -86,7 +119,7 @@ Sql text_value(std::string_view text) {
 
 Sql text_of(const Variant& variant, const Dialect& dialect) {
   const TermTemplate& form = *variant.form;
-  require(form.kind != TermKind::Blank && form.base.empty());
+  require(form.kind != TermKind::Blank && form.base.empty() && !form.is_opaque());
   if (form.is_constant()) {
     const rdf::LexicalForm text(form.constant.get());
     return when(variant.present.holds, text_value(text.view()));
@@ -171,24 +204,8 @@ Truth is_among(std::span<const Variant> variants, const rdf::Batch& rows, const 
 }
 
 SqlTerm as_key(const SqlTerm& term, const Dialect& dialect) {
-  SqlTerm key{.certain = term.certain};
-  std::vector<Variant> variants = term.variants;
-  std::ranges::stable_partition(variants, [](const Variant& variant) { return !variant.is_constant(); });
-  for (Variant& variant : variants) {
-    require(is_injective(*variant.form));
-    for (Part& part : variant.parts) {
-      require(!part.type.sorts_by_prefix);
-      part = exactly(part, dialect);
-    }
-    const auto overlaps = [&](const Variant& other) { return may_be_equal(*variant.form, *other.form); };
-    const auto same = std::ranges::find_if(key.variants, overlaps);
-    if (same == key.variants.end()) {
-      key.variants.push_back(std::move(variant));
-    } else {
-      absorb(*same, std::move(variant));
-    }
-  }
-  return key;
+  return in_sql_or_weft(
+      dialect, [&] { return key_in_sql(term, dialect); }, [&] { return packed(term, kTermCollation, dialect); });
 }
 
 }  // namespace weft::federation::sql

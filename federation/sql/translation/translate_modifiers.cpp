@@ -1,6 +1,8 @@
 // Grouping, and the first rows in an order.
 #include "federation/sql/translation/arithmetic.h"
 #include "federation/sql/translation/operand.h"
+#include "federation/sql/translation/row_function.h"
+#include "federation/sql/translation/string_functions.h"
 #include "federation/sql/translation/term_identity.h"
 #include "federation/sql/translation/translator.h"
 
@@ -22,7 +24,7 @@ SqlTerm count_distinct(const SqlTerm& argument, const Dialect& dialect) {
   std::vector<Sql> counts;
   for (const Variant& variant : as_key(argument, dialect).variants) {
     std::vector<Sql> parts(variant.parts.size());
-    std::ranges::transform(variant.parts, parts.begin(), &Part::sql);
+    std::ranges::transform(variant.parts, parts.begin(), [&](const Part& part) { return identity_of(part, dialect); });
     require(parts.size() <= 1 || dialect.has_arrays);
     const Sql value = parts.size() == 1 ? parts[0]
                       : parts.empty()   ? when(variant.present.holds, "1")
@@ -55,12 +57,15 @@ SqlTerm choose_one(Kind kind, const SqlTerm& argument, bool may_be_empty, const 
   return SqlTerm::of(std::move(chosen));
 }
 
-std::string clamped(uint64_t number) { return std::to_string(std::min<uint64_t>(number, INT64_MAX / 2)); }
+std::string clamped(uint64_t number, const Dialect& dialect) {
+  require(number <= dialect.max_limit || dialect.max_limit == kNoLimit);
+  return std::to_string(std::min(number, dialect.max_limit));
+}
 
 }  // namespace
 
 SqlTerm Translator::aggregate(const Aggregate& aggregate, const Relation& input, bool may_be_empty) {
-  require(aggregate.kind != Kind::GroupConcat && (aggregate.argument || !aggregate.distinct));
+  require(aggregate.argument || !aggregate.distinct);
   if (!aggregate.argument) return count_of("count(*)");
   require(!aggregate.argument->has_exists);
   const SqlTerm argument = over(input).term(aggregate.argument);
@@ -69,6 +74,7 @@ SqlTerm Translator::aggregate(const Aggregate& aggregate, const Relation& input,
   }
   if (aggregate.kind == Kind::Sum || aggregate.kind == Kind::Avg)
     return add_up(aggregate, argument, may_be_empty, dialect_);
+  if (aggregate.kind == Kind::GroupConcat) return concatenate_group(aggregate, argument, dialect_);
   return choose_one(aggregate.kind, argument, may_be_empty, dialect_);
 }
 
@@ -88,12 +94,16 @@ Relation Translator::group(const Group& group, const Need& need) {
 
   Subquery subquery(aliases_);
   for (const Variable& key : keys) {
-    if (input.bindings.contains(key)) subquery.add(key, as_key(input.bindings.at(key), dialect_));
+    if (input.bindings.contains(key)) subquery.add_key(key, input.bindings.at(key), dialect_);
   }
   if (!keys.empty()) subquery.ensure_witness();
   std::vector<Sql> key_places(subquery.columns().size());
   for (size_t i = 0; i < key_places.size(); ++i) key_places[i] = std::to_string(i + 1);
-  for (const Aggregate& one : aggregates) subquery.add(one.result, aggregate(one, input, keys.empty()));
+  for (const Aggregate& one : aggregates) {
+    const auto in_sql = [&] { return aggregate(one, input, keys.empty()); };
+    subquery.add(one.result, in_sql_or_weft(whole_dialect_, in_sql,
+                                            [&] { return aggregate_in_weft(one, input.bindings, whole_dialect_); }));
+  }
   subquery.ensure_witness("count(*)");
   Sql query = input.select(subquery.columns());
   if (!keys.empty()) query += compose("\nGROUP BY {}", {listed(key_places)});
@@ -123,7 +133,9 @@ Relation Translator::slice(const Slice& slice, const Need& need) {
   for (const OrderKey& key : keys) {
     const SqlTerm term = over(relation).term(key.value);
     if (term.variants.empty()) continue;
-    const Sql value = sort_key(term, dialect_);
+    const Sql value = in_sql_or_weft(
+        dialect_, [&] { return sort_key(term, dialect_); },
+        [&] { return packed(term, kOrderCollation, dialect_).variants[0].parts[0].sql; });
     const char* nulls = term.certain || !dialect_.sorts_null_last ? ""
                         : key.descending                          ? " NULLS LAST"
                                                                   : " NULLS FIRST";
@@ -136,8 +148,8 @@ Relation Translator::slice(const Slice& slice, const Need& need) {
   Sql query = relation.select(subquery.columns());
   if (!sorted_by.empty()) query += compose("\nORDER BY {}", {listed(sorted_by)});
   const uint64_t limit = slice.limit.value_or(UINT64_MAX);
-  query = compose(dialect_.limit, {query, clamped(limit)});
-  if (slice.offset > 0) query += " OFFSET " + clamped(slice.offset);
+  query = compose(slice.offset > 0 ? dialect_.offset : dialect_.limit,
+                  {query, clamped(limit, dialect_), clamped(slice.offset, dialect_)});
   return subquery.relation(query, std::min(relation.rows, static_cast<double>(limit)));
 }
 

@@ -58,9 +58,10 @@ Relation Translator::path(const PathPattern& pattern) {
 }
 
 Relation Translator::closure(const Relation& first_steps, const PatternPtr& step) {
+  require(dialect_.has_recursion);
   Subquery first(aliases_);
   Subquery further = first;
-  first.add(kTo, as_key(first_steps.bindings.at(kTo), dialect_));
+  first.add_key(kTo, first_steps.bindings.at(kTo), dialect_);
   first.ensure_witness();
   const Relation so_far = first.named(kReached, 1);
 
@@ -70,7 +71,7 @@ Relation Translator::closure(const Relation& first_steps, const PatternPtr& step
   require(goes_on.has_equality || goes_on.is_false());
   next.from.insert(next.from.begin(), so_far.from[0]);
   next.filter(goes_on);
-  further.add(kTo, as_key(next.bindings.at(kTo), dialect_));
+  further.add_key(kTo, next.bindings.at(kTo), dialect_);
   further.ensure_witness();
   const Sql both = listed({first_steps.select(first.columns()), next.select(further.columns())}, "\nUNION\n");
   return first.relation(compose("WITH RECURSIVE {0} AS ({1})\nSELECT * FROM {0}", {kReached, both.indented()}),

@@ -1,5 +1,9 @@
 #include "federation/sql/translation/translator.h"
 
+#include <utility>
+
+#include "sparql/traversal.h"
+
 namespace weft::federation::sql {
 
 using namespace sparql;
@@ -10,12 +14,20 @@ constexpr size_t kMaxDepth = 100;
 constexpr size_t kMaxConditions = 400;
 constexpr size_t kMaxOperands = 64;
 
+bool joins(const Pattern& pattern) {
+  return pattern.as<Join>() || pattern.as<LeftJoin>() || pattern.as<Minus>() ||
+         std::ranges::any_of(expressions(pattern), [](const ExprPtr& expr) { return expr->has_exists; });
+}
+
 }  // namespace
 
 Relation Translator::translate(const PatternPtr& pattern, const Need& need) {
   require(pattern->deterministic && pattern->depth <= kMaxDepth && dialect_.max_nesting > 0);
   const Need own{need.variables & pattern->possible, need.ignores_repeats, need.partner};
+  const bool called_weft =
+      std::exchange(dialect_.calls_weft, dialect_.calls_weft || (whole_dialect_.calls_weft && joins(*pattern)));
   Relation relation = translate_node(pattern, own);
+  dialect_.calls_weft = called_weft;
   if (relation.is_empty()) return Relation::none();
   std::erase_if(relation.bindings, [](const auto& binding) { return binding.second.variants.empty(); });
   require(relation.conditions.size() <= kMaxConditions);

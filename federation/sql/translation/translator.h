@@ -21,7 +21,10 @@ struct Need {
 /// Turns normalized algebra into one statement that has exactly its solutions. Throws Untranslatable.
 class Translator {
  public:
-  Translator(const MappedDatabase& database, const Dialect& dialect) : database_(database), dialect_(dialect) {}
+  Translator(const MappedDatabase& database, const Dialect& dialect)
+      : database_(database), whole_dialect_(dialect), dialect_(dialect) {
+    dialect_.calls_weft = false;
+  }
 
   Relation translate(const sparql::PatternPtr& pattern, const Need& need);
   Relation distinct(Relation relation, const sparql::VariableSet& variables) {
@@ -61,7 +64,10 @@ class Translator {
   void filter(Relation& relation, const sparql::ExprPtr& condition);
 
   const MappedDatabase& database_;
-  const Dialect& dialect_;
+  const Dialect& whole_dialect_;
+  /// It calls weft for single rows only inside a join, which would else have to be split. Anywhere else, weft is
+  /// several times as quick with a batch of rows.
+  Dialect dialect_;
   Aliases aliases_;
   bool united_branches_ = false;
 };

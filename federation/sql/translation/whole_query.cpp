@@ -1,6 +1,5 @@
 #include "federation/sql/translation/whole_query.h"
 
-#include "federation/sql/term_builder.h"
 #include "federation/sql/term_search.h"
 #include "federation/sql/translation/translator.h"
 #include "sparql/traversal.h"
@@ -57,36 +56,16 @@ std::unique_ptr<WholeQuery> WholeQuery::translate(const MappedDatabase& database
 WholeQuery::WholeQuery(Relation relation, const Dialect& dialect, const Request& request)
     : relation_(std::move(relation)), dialect_(dialect), request_(request) {
   relation_.keep_variables(VariableSet(request.variables));
-  for (const auto& [variable, term] : relation_.bindings) {
-    for (const Variant& variant : term.variants) {
-      Output output{variable, variant.form};
-      for (const Part& part : variant.parts) output.places.push_back(place_of(part.sql, part.type));
-      if (variant.is_nullable()) {
-        output.presence = output.places.empty()
-                              ? place_of(when(variant.present.holds, "1"), computed_type(ValueType::Integer))
-                              : output.places[0];
-      }
-      outputs_.push_back(std::move(output));
-    }
-  }
-}
-
-size_t WholeQuery::place_of(const Sql& value, const Column& type) {
-  const size_t place = std::ranges::find(columns_, value) - columns_.begin();
-  if (place == columns_.size()) {
-    columns_.push_back(value);
-    types_.push_back(type);
-  }
-  return place;
+  for (const auto& [variable, term] : relation_.bindings) layout_.add(variable, term);
 }
 
 Sql WholeQuery::select(const Sql& condition) const {
   Relation relation{relation_.from, relation_.conditions};
   relation.filter(condition);
-  Sql sql = relation.select(columns_);
+  Sql sql = relation.select(layout_.columns());
   // Under `distinct`, the first rows may all be the same.
-  if (!request_.limit || request_.distinct) return sql;
-  return compose(dialect_.limit, {sql, std::to_string(std::min<uint64_t>(*request_.limit, INT64_MAX))});
+  if (!request_.limit || request_.distinct || *request_.limit > dialect_.max_limit) return sql;
+  return compose(dialect_.limit, {sql, std::to_string(*request_.limit)});
 }
 
 std::vector<WholeQuery::KeyVariants> WholeQuery::key_variants() const {
@@ -124,7 +103,7 @@ std::vector<WholeQuery::Block> WholeQuery::blocks() const {
   if (relation_.is_empty()) return blocks;
   const auto add = [&](const Sql& condition, std::optional<rdf::Selection> to_check) {
     Block& block = blocks.emplace_back(Block{select(condition).statement(dialect_), std::move(to_check)});
-    for (const Column& type : types_) block.statement.columns.push_back(&type);
+    for (const Column& type : layout_.types()) block.statement.columns.push_back(&type);
   };
   const std::vector<KeyVariants> choices = request_.keys ? key_variants() : std::vector<KeyVariants>();
   if (choices.empty()) add(Sql::kTrue, std::nullopt);
@@ -143,20 +122,6 @@ std::string WholeQuery::display() const {
     conditions.push_back(key_condition(variants, &TermSearch(terms_of(variants)).condition()));
   }
   return select(conditions.empty() ? Sql::kTrue : any_of(conditions)).display();
-}
-
-rdf::Batch WholeQuery::solutions(const RowBlock& rows) const {
-  rdf::Batch batch{.rows = rows.rows};
-  rdf::Arena& arena = batch.new_arena();
-  for (const Output& output : outputs_) {
-    if (batch.find(output.variable) == nullptr) batch.set(output.variable, rdf::Column(rows.rows));
-    rdf::Column& column = batch.columns.back();
-    TermBuilder build(rows, *output.form, output.places, arena);
-    for (size_t row = 0; row < rows.rows; ++row) {
-      if (!output.presence || rows.type(row, *output.presence)) column[row] = build(row);
-    }
-  }
-  return batch;
 }
 
 }  // namespace weft::federation::sql

@@ -3,6 +3,7 @@
 #include "federation/source.h"
 #include "federation/sql/mapped_database.h"
 #include "federation/sql/translation/relation.h"
+#include "federation/sql/translation/row_layout.h"
 
 namespace weft::federation::sql {
 
@@ -23,23 +24,15 @@ class WholeQuery {
 
   /// None if there can be no solution.
   std::vector<Block> blocks() const;
-  rdf::Batch solutions(const RowBlock& rows) const;
+  rdf::Batch solutions(const RowBlock& rows) const { return layout_.solutions(rows); }
   /// Empty if there can be no solution.
   std::string display() const;
 
   WholeQuery(Relation relation, const Dialect& dialect, const Request& request);
 
  private:
-  /// Where a variant is found among the result's columns.
-  struct Output {
-    rdf::Variable variable;
-    std::shared_ptr<const TermTemplate> form;
-    std::vector<size_t> places;
-    std::optional<size_t> presence;  // Of a column that is NULL where the variant is not present.
-  };
   using KeyVariants = std::vector<const Variant*>;
 
-  size_t place_of(const Sql& value, const Column& type);
   /// Each choice of one variant for each key variable. None if there are too many.
   std::vector<KeyVariants> key_variants() const;
   Sql key_condition(const KeyVariants& variants, const OneOf* listed) const;
@@ -48,9 +41,7 @@ class WholeQuery {
   Relation relation_;
   const Dialect& dialect_;
   const Request& request_;
-  std::vector<Sql> columns_;
-  std::vector<Column> types_;
-  std::vector<Output> outputs_;
+  RowLayout layout_;
 };
 
 }  // namespace weft::federation::sql

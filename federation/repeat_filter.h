@@ -1,48 +1,56 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_set.hpp>
-#include <cstdio>
-#include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "federation/settings.h"
+#include "federation/temporary_file.h"
 #include "rdf/arena.h"
 
-namespace weft::mediator {
+namespace weft::federation {
 
 /// Lets the first record with each key through, in bounded memory. Once that is full, it puts off the records that it
 /// does not know, into temporary files by their hash. For one thread at a time.
 class RepeatFilter {
  public:
-  /// A record is a key, and perhaps a zero byte and more. It holds no line end.
-  using Handler = std::function<void(std::string_view record)>;
+  struct Record {
+    std::string_view key, rest;
+  };
 
   explicit RepeatFilter(size_t memory_bytes, unsigned level = 0) : memory_bytes_(memory_bytes), level_(level) {}
 
-  /// Whether the record is to be passed on now.
-  bool admits(std::string_view record);
-  /// Hands over what was put off. The filter is then spent.
-  void finish(const Handler& handle);
+  /// What one filter may hold under these settings.
+  static size_t memory_for(const Settings& settings);
 
-  static std::string_view key_of(std::string_view record) { return record.substr(0, record.find('\0')); }
+  /// Whether the record is to be passed on now.
+  bool admits(Record record);
+  /// After the last `admits`: one more of those that were put off. It lasts until the next call.
+  std::optional<Record> next_put_off();
+
   /// The same in every run and on every machine.
   static uint64_t hash(std::string_view key, uint64_t seed);
 
  private:
-  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
   struct KeyHash {
     using is_avalanching = void;
     size_t operator()(std::string_view key) const { return hash(key, 0); }
   };
 
-  void put_off(std::string_view record);
+  void put_off(Record record);
+  std::optional<Record> read(TemporaryFile& file);
 
   size_t memory_bytes_;
   unsigned level_;
   rdf::Arena text_;
   boost::unordered_flat_set<std::string_view, KeyHash> seen_;
-  std::vector<File> files_;
+  std::vector<TemporaryFile> files_;
+  /// Filters the last of `files_` while that is read.
+  std::unique_ptr<RepeatFilter> next_level_;
+  std::string read_;
 };
 
-}  // namespace weft::mediator
+}  // namespace weft::federation

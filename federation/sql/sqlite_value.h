@@ -1,0 +1,12 @@
+#pragma once
+
+#include "federation/sql/driver.h"
+
+struct sqlite3_value;
+
+namespace weft::federation::sql {
+
+/// Adds a cell. Throws DatabaseError for a value that the column's type has no spelling for.
+void add_sqlite_value(RowBlock& block, sqlite3_value* value, const Column& column);
+
+}  // namespace weft::federation::sql
