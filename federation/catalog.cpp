@@ -9,6 +9,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "federation/access/server_keys.h"
+#include "federation/file/file_list.h"
 #include "federation/http/url.h"
 #include "federation/quantities.h"
 #include "federation/source_kinds.h"
@@ -51,6 +53,11 @@ std::vector<std::string> texts_of(const toml::node& node) {
   std::vector<std::string> texts;
   for (const toml::node& item : *node.as_array()) texts.push_back(text_of(item));
   return texts;
+}
+
+/// As it would be typed after `--set KEY=`.
+std::string setting_of(const toml::node& node) {
+  return node.is_array() ? fmt::format("{}", fmt::join(texts_of(node), ",")) : quantity_of(node);
 }
 
 bool flag_of(const toml::node& node) {
@@ -132,19 +139,19 @@ constexpr std::array kSourceKeys = {
 
 class CatalogReader {
  public:
-  explicit CatalogReader(const std::filesystem::path& file) : file_(file) {}
+  /// `file` is empty for keys that were given in code.
+  CatalogReader(const std::filesystem::path& file, Catalog& catalog) : file_(file), catalog_(catalog) {}
 
-  Catalog read(const toml::table& document) {
+  void read(const toml::table& document) {
     try {
       read_entries(document, [this](std::string_view key, Node node) { read_section(key, node); });
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", place(), error.what()));
     }
-    return std::move(catalog_);
   }
 
  private:
-  std::string place() const { return fmt::format("{}:{}", file_.string(), line_); }
+  std::string place() const { return file_.empty() ? "catalog" : fmt::format("{}:{}", file_.string(), line_); }
 
   /// In the order of the file, keeping track of the line.
   void read_entries(Node table, const std::function<void(std::string_view, Node)>& read) {
@@ -161,20 +168,70 @@ class CatalogReader {
     if (name == "sources") {
       read_entries(section, [this](std::string_view source, Node keys) { read_source(source, keys); });
     } else if (name == "settings") {
+      read_entries(section,
+                   [this](std::string_view key, Node value) { catalog_.settings.set(key, setting_of(value)); });
+    } else if (name == "server") {
       read_entries(section, [this](std::string_view key, Node value) {
-        catalog_.settings.set(
-            key, value.is_array() ? fmt::format("{}", fmt::join(texts_of(value), ",")) : quantity_of(value));
+        if (key != "users") return set_server_key(catalog_.server, key, value.is_table() ? "" : setting_of(value));
+        read_entries(value, [this](std::string_view user, Node keys) { read_user(user, keys); });
       });
     } else if (name == "prefixes") {
       catalog_.prefixes = text_map_of(section);
     } else {
-      throw InputError(unknown_name("section", name, Names{"sources", "settings", "prefixes"}));
+      throw InputError(unknown_name("section", name, Names{"sources", "settings", "prefixes", "server"}));
     }
+  }
+
+  void read_user(std::string_view name, Node keys) {
+    User user{.name = std::string(name)};
+    const size_t first_line = line_;
+    read_entries(keys, [&](std::string_view key, Node value) {
+      if (key == "token") {
+        user.token = text_of(value);
+      } else if (key == "graphs") {
+        user.graphs = texts_of(value);
+      } else {
+        throw InputError(unknown_name("key", key, Names{"token", "graphs"}));
+      }
+    });
+    line_ = first_line;
+    add_user(catalog_.server, std::move(user));
+  }
+
+  void read_key(SourceConfig& source, std::string_view key, Node value) {
+    try {
+      if (key == "merges_graphs") {
+        catalog_.merges_graphs[source.name] = flag_of(value);
+      } else {
+        std::ranges::find(kSourceKeys, key, &SourceKey::name)->read(source, value);
+      }
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("key '{}': {}", key, error.what()));
+    }
+  }
+
+  void read_own_source(SourceConfig source, const OwnKind& kind, Node keys) {
+    std::map<std::string, std::string> own_keys;
+    const size_t first_line = line_;
+    read_entries(keys, [&](std::string_view key, Node value) {
+      if (key == "type" || key == "changes" || key == "service_only" || key == "aliases") {
+        read_key(source, key, value);
+      } else {
+        own_keys.emplace(key, value.is_boolean() ? fmt::format("{}", flag_of(value)) : setting_of(value));
+      }
+    });
+    line_ = first_line;
+    MakeSource make = kind(own_keys);
+    catalog_.add_source(source);
+    catalog_.own_sources[source.name] = std::move(make);
   }
 
   void read_source(std::string_view name, Node keys) {
     SourceConfig source{.name = std::string(name), .declared_at = place(), .directory = file_.parent_path()};
     const toml::node* type = table_of(keys).get("type");
+    if (type != nullptr && catalog_.own_kinds.contains(text_of(*type))) {
+      return read_own_source(std::move(source), catalog_.own_kinds.at(text_of(*type)), keys);
+    }
     const size_t first_line = line_;
     if (type != nullptr) line_ = type->source().begin.line;
     const SourceKind* kind = type != nullptr ? &source_kind(text_of(*type)) : nullptr;
@@ -184,33 +241,50 @@ class CatalogReader {
     }
     read_entries(keys, [&](std::string_view key, Node value) {
       if (std::ranges::find(allowed, key) == allowed.end()) throw InputError(unknown_name("key", key, allowed));
-      try {
-        std::ranges::find(kSourceKeys, key, &SourceKey::name)->read(source, value);
-      } catch (const InputError& error) {
-        throw InputError(fmt::format("key '{}': {}", key, error.what()));
-      }
+      read_key(source, key, value);
     });
     line_ = first_line;
     if (kind == nullptr) throw InputError(fmt::format("source '{}' needs a type, such as type = \"sparql\"", name));
     if (!table_of(keys).contains(kind->keys.front())) {
       throw InputError(fmt::format("source '{}' needs the key '{}'", name, kind->keys.front()));
     }
-    catalog_.sources.push_back(std::move(source));
+    catalog_.add_source(std::move(source));
   }
 
   const std::filesystem::path& file_;
   size_t line_ = 1;
-  Catalog catalog_;
+  Catalog& catalog_;
 };
+
+toml::table as_table(const std::map<std::string, Catalog::Value>& keys) {
+  toml::table table;
+  for (const auto& entry : keys) {
+    const sparql::Overloaded add{
+        [&](const std::vector<std::string>& texts) {
+          toml::array array;
+          array.insert(array.cend(), texts.begin(), texts.end());
+          table.insert(entry.first, std::move(array));
+        },
+        [&](const std::map<std::string, std::string>& texts) {
+          table.insert(entry.first, as_table({texts.begin(), texts.end()}));
+        },
+        [&](const auto& value) { table.insert(entry.first, value); },
+    };
+    std::visit(add, entry.second);
+  }
+  return table;
+}
 
 }  // namespace
 
-Catalog parse_catalog(std::string_view text, const std::filesystem::path& file) {
+Catalog parse_catalog(std::string_view text, const std::filesystem::path& file, OwnKinds own_kinds) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw InputError(fmt::format("{}:1: the catalog is UTF-16; save it as UTF-8", file.string()));
   }
   try {
-    return CatalogReader(file).read(toml::parse(text));
+    Catalog catalog{.own_kinds = std::move(own_kinds)};
+    CatalogReader(file, catalog).read(toml::parse(text));
+    return catalog;
   } catch (const toml::parse_error& error) {
     // What the parser saw may be part of a password.
     const std::string_view cause = error.description().substr(0, error.description().find(", saw "));
@@ -219,14 +293,27 @@ Catalog parse_catalog(std::string_view text, const std::filesystem::path& file) 
   }
 }
 
-Catalog read_catalog(const std::filesystem::path& file) {
+Catalog read_catalog(const std::filesystem::path& file, OwnKinds own_kinds) {
   std::ifstream stream(file, std::ios::binary);
   std::ostringstream text;
   if (stream.peek() != EOF) text << stream.rdbuf();
   if (!stream.is_open() || stream.bad()) {
     throw InputError(fmt::format("cannot read the catalog {}: {}", file.string(), std::strerror(errno)));
   }
-  return parse_catalog(text.view(), file);
+  Catalog catalog = parse_catalog(text.view(), file, std::move(own_kinds));
+  catalog.file = file;
+  return catalog;
+}
+
+void Catalog::add_source(const std::string& name, const std::map<std::string, Value>& keys) {
+  CatalogReader({}, *this).read(toml::table{{"sources", toml::table{{name, as_table(keys)}}}});
+}
+
+void Catalog::add_source(SourceConfig source) {
+  if (std::ranges::count(sources, source.name, &SourceConfig::name) > 0) {
+    throw InputError(fmt::format("there is a source named '{}' already", source.name));
+  }
+  sources.push_back(std::move(source));
 }
 
 void Catalog::add_location(const std::string& location) {
@@ -255,6 +342,20 @@ void Catalog::add_location(const std::string& location) {
     source.name = fmt::format("{}-{}", stem, n);
   }
   sources.push_back(std::move(source));
+}
+
+std::vector<std::filesystem::path> Catalog::files() const {
+  std::vector<std::filesystem::path> all = {file};
+  for (const SourceConfig& source : sources) {
+    all.insert(all.end(), {source.mapping, source.ca_file, source.client_certificate, source.client_key});
+    for (const DataFile& data : list_files(source.paths)) all.push_back(data.path);
+    if (std::string_view url = source.url; url.starts_with("sqlite:")) {
+      url.remove_prefix(url.starts_with("sqlite://") ? 9 : 7);
+      for (const char* suffix : {"", "-wal", "-shm", "-journal"}) all.push_back((source.directory / url) += suffix);
+    }
+  }
+  std::erase(all, std::filesystem::path());
+  return all;
 }
 
 }  // namespace weft::federation

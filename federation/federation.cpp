@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "federation/endpoint/endpoint_source.h"
 #include "federation/source_kinds.h"
@@ -18,16 +19,42 @@ constexpr std::string_view kSourcePrefix = "urn:source:";
 Federation::Federation(const Catalog& catalog, OtherServices other_services)
     : settings_(catalog.settings),
       other_services_(other_services),
-      network_(std::make_unique<Network>(settings_.cache_size)) {
+      network_(std::make_unique<Network>(settings_.cache_size)),
+      merges_graphs_(catalog.merges_graphs) {
   for (SourceConfig config : catalog.sources) {
     config.blank_scope = fmt::format("s{}x", sources_.size());
-    const SourceKind& kind = source_kind(config.type);
-    sources_.push_back(kind.make(std::move(config), settings_, *network_));
-    if (!sources_.back()->config().service_only) members_.push_back(sources_.back().get());
+    Source* source = sources_.emplace_back(make_source(config, catalog)).get();
+    if (!config.service_only) members_.push_back(source);
+    if (std::exchange(config.union_default_graph, false)) without_union_[source] = make_source(config, catalog);
   }
 }
 
 Federation::~Federation() = default;
+
+std::unique_ptr<Source> Federation::make_source(SourceConfig config, const Catalog& catalog) const {
+  const auto own = catalog.own_sources.find(config.name);
+  if (own != catalog.own_sources.end()) return own->second(std::move(config));
+  const SourceKind& kind = source_kind(config.type);
+  return kind.make(std::move(config), settings_, *network_);
+}
+
+Source& Federation::without_union(Source& source) const {
+  return source.config().union_default_graph ? *without_union_.at(&source) : source;
+}
+
+std::optional<bool> Federation::merges_graphs(const Source& source) const {
+  if (const auto declared = merges_graphs_.find(source.name()); declared != merges_graphs_.end())
+    return declared->second;
+  return Url::parse(source.config().url) ? std::nullopt : std::optional(false);
+}
+
+bool Federation::leads_to_a_source(const std::string& address) const {
+  const std::optional<Url> url = Url::parse(address);
+  return url && std::ranges::any_of(sources_, [&](const auto& source) {
+           const std::optional<Url> own = Url::parse(source->config().url);
+           return own && url->is_under(*own);
+         });
+}
 
 void Federation::forget_replies() { network_->replies.clear(); }
 

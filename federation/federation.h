@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -25,20 +26,31 @@ class Federation {
   /// Those whose union a query sees.
   const std::vector<Source*>& members() const { return members_; }
 
+  /// The source as it would be without `union_default_graph`.
+  Source& without_union(Source& source) const;
+  /// Whether its default graph merges its named graphs of its own accord. Nothing if only the source can tell.
+  std::optional<bool> merges_graphs(const Source& source) const;
+
   /// The source of the catalog that a SERVICE address means, or null.
   Source* find(std::string_view address) const;
   /// A new source for any other address. Throws ServiceRefused if that is not allowed, InputError if it names a source
   /// that the catalog lacks, and SourceError if it is not http or https.
   std::unique_ptr<Source> make_service(const std::string& address) const;
+  /// Whether an address that is not quite a source's own leads to the same endpoint.
+  bool leads_to_a_source(const std::string& address) const;
   /// Empties the cache of replies.
   void forget_replies();
 
  private:
+  std::unique_ptr<Source> make_source(SourceConfig config, const Catalog& catalog) const;
+
   Settings settings_;
   OtherServices other_services_;
   std::unique_ptr<Network> network_;
   std::vector<std::unique_ptr<Source>> sources_;
   std::vector<Source*> members_;
+  std::map<const Source*, std::unique_ptr<Source>> without_union_;
+  std::map<std::string, bool> merges_graphs_;
 };
 
 }  // namespace weft::federation

@@ -11,7 +11,7 @@ std::span<const SourceKind> source_kinds() {
   static const std::array kinds = {
       SourceKind{"sparql",
                  {"url", "user", "password", "headers", "ca_file", "client_certificate", "client_key", "proxy",
-                  "engine", "max_rows", "parallel_requests", "requests_per_second"},
+                  "engine", "max_rows", "parallel_requests", "requests_per_second", "merges_graphs"},
                  [](SourceConfig config, const Settings& settings, Network& network) {
                    return make_endpoint_source(std::move(config), settings, network, [](const Url&) { return true; });
                  }},

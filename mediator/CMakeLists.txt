@@ -6,13 +6,17 @@ weft_library(weft_mediator
   format.cpp
   mediator.cpp
   operator_tree.cpp
+  own_source.cpp
   plan_loop.cpp
   query_sources.cpp
+  rdf_xml_writer.cpp
   results.cpp
   running_query.cpp
   source_memory.cpp
   statistics_json.cpp
   survey.cpp
+  terms.cpp
+  totals.cpp
 )
 target_link_libraries(weft_mediator PUBLIC weft_execops weft_planner)
 target_compile_definitions(weft_mediator PRIVATE WEFT_VERSION="${PROJECT_VERSION}")

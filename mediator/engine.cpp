@@ -17,14 +17,17 @@ std::unique_ptr<async::Executor> make_workers(size_t threads) {
 
 }  // namespace
 
-Engine::Engine(const federation::Catalog& catalog, federation::OtherServices other_services)
+Engine::Engine(const federation::Catalog& catalog, federation::OtherServices other_services,
+               sparql::OwnFunctions own_functions)
     : settings(catalog.settings),
       prefixes(catalog.prefixes),
+      functions(std::move(own_functions)),
       runtime(make_workers(settings.threads)),
       federation(catalog, other_services),
       memory(nullptr, settings.memory_limit ? *settings.memory_limit : execops::default_memory_limit()) {
   const planner::Rules checked(settings.rules_off);
   for (const auto& source : federation.sources()) {
+    totals.add_source(source->name());
     if (source->config().tolerated_age.count() == 0) continue;
     auto summary = federation::load_summary(source->config());
     if (!summary || !summary->is_trusted_for(source->config())) continue;

@@ -27,12 +27,12 @@ bool reads_data(const PatternPtr& pattern) {
 
 }  // namespace
 
-PlanLoop::PlanLoop(Engine& engine, Execution& execution, const Query& query)
+PlanLoop::PlanLoop(Engine& engine, Execution& execution, const Query& query, const QueryOptions& options)
     : Operator(execution),
       engine_(engine),
       query_(query),
-      pattern_(planner::query_pattern(query, engine.federation.members(), fresh_)),
-      sources_(engine.federation) {}
+      sources_(engine.federation, options),
+      pattern_(planner::query_pattern(query, sources_.members(), fresh_)) {}
 
 Task<> PlanLoop::plan_only(async::Context context) {
   Survey survey(execution(), sources_, engine_.source_memory, Execution::Failure::AsSettingsSay);
@@ -67,9 +67,8 @@ Task<> PlanLoop::produce(Run run, execops::Sink& sink) {
 
 Task<> PlanLoop::plan_query(Survey& survey, Survey::Memory memory, async::Context context) {
   planner::Planner planner(settings(), survey.knowledge(), sources_, fresh_);
-  planner::Demand demand{
-      .scope = planner.scope_over(engine_.federation.members(), query_.dataset ? &*query_.dataset : nullptr),
-      .variables = VariableSet(pattern_.variables)};
+  planner::Demand demand{.scope = planner.scope_over(sources_.members(), query_.dataset ? &*query_.dataset : nullptr),
+                         .variables = VariableSet(pattern_.variables)};
   // A graph is a set, unless each solution adds blank nodes of its own.
   const auto makes_nodes = [](const TriplePattern& triple) {
     return std::ranges::any_of(triple.variables(), is_hidden);
@@ -126,7 +125,10 @@ OutputGate::Risk PlanLoop::risk() const {
     has_rounds |= node.as<planner::op::Join>() || node.as<planner::op::Lateral>() || node.as<planner::op::Closure>();
     if (const auto* fetch = node.as<planner::op::Fetch>()) {
       for (const federation::Source* source : fetch->subquery.sources) {
-        if (!source->keeps_blank_labels()) ++requests[source];
+        if (source->keeps_blank_labels()) continue;
+        ++requests[source];
+        // It may read the default graph and the named ones apart.
+        may_spread |= dynamic_cast<const federation::GrantedSource*>(source) != nullptr;
       }
     }
   });

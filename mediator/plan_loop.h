@@ -15,7 +15,7 @@ namespace weft::mediator {
 class PlanLoop final : public execops::Operator {
  public:
   /// The query must outlive it.
-  PlanLoop(Engine& engine, execops::Execution& execution, const sparql::Query& query);
+  PlanLoop(Engine& engine, execops::Execution& execution, const sparql::Query& query, const QueryOptions& options);
 
   const planner::QueryPattern& pattern() const { return pattern_; }
   /// Makes a plan from live probes, and does not run it.
@@ -41,8 +41,8 @@ class PlanLoop final : public execops::Operator {
   Engine& engine_;
   const sparql::Query& query_;
   planner::FreshVariables fresh_;
-  planner::QueryPattern pattern_;
   QuerySources sources_;
+  planner::QueryPattern pattern_;
   std::unique_ptr<OperatorTree> tree_;
   std::atomic<uint64_t> plans_ = 0;
   std::atomic<int64_t> planning_nanoseconds_ = 0;

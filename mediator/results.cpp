@@ -5,6 +5,7 @@
 
 #include "federation/suggestion.h"
 #include "mediator/running_query.h"
+#include "mediator/terms.h"
 #include "mediator/writers.h"
 
 namespace weft {
@@ -29,11 +30,7 @@ class Results::Stream {
 
 Term Results::Row::operator[](size_t column) const {
   if (column >= stream_->columns->size()) throw InputError("the answer has no column " + std::to_string(column));
-  const rdf::Term term = stream_->columns->at(stream_->row, column);
-  if (!term.is_bound()) return {};
-  const rdf::LexicalForm form(term);
-  const Term::Kind kind = term.is_literal() ? Term::Kind::Literal : term.is_iri() ? Term::Kind::Iri : Term::Kind::Blank;
-  return {kind, std::string(form.view()), std::string(term.datatype()), std::string(term.language())};
+  return mediator::public_term(stream_->columns->at(stream_->row, column));
 }
 
 Term Results::Row::operator[](std::string_view variable) const {
@@ -56,17 +53,19 @@ Results::Results(Results&&) noexcept = default;
 Results& Results::operator=(Results&&) noexcept = default;
 Results::~Results() = default;
 
-Results::Form Results::form() const {
-  const sparql::Query::Form form = stream_->query->query().form;
-  if (form == sparql::Query::Form::Select) return Form::Solutions;
-  return form == sparql::Query::Form::Ask ? Form::Boolean : Form::Graph;
-}
+Results::Form Results::form() const { return mediator::form_of(stream_->query->query()); }
 
 const std::vector<std::string>& Results::variables() const { return stream_->query->columns(); }
 
 Results::Iterator Results::begin() {
   if (!stream_->batch) stream_->next_batch();
   return Iterator(Row(*stream_));
+}
+
+void Results::push_to(const std::function<bool(const Row&)>& sink) {
+  for (const Row& row : *this) {
+    if (!sink(row)) return cancel();
+  }
 }
 
 bool Results::boolean() {

@@ -6,24 +6,54 @@ namespace weft::mediator {
 namespace {
 
 using async::Task;
-using Form = sparql::Query::Form;
 
-bool gives_graph(const sparql::Query& query) { return query.form == Form::Construct || query.form == Form::Describe; }
+bool gives_graph(const sparql::Query& query) { return form_of(query) == Results::Form::Graph; }
 
-sparql::Environment environment_of(const sparql::Query& query, std::stop_token stop) {
+sparql::Environment environment_of(const sparql::Query& query, const Engine& engine, std::stop_token stop) {
   sparql::Environment environment = sparql::Environment::for_query(query.base);
   environment.stop = std::move(stop);
+  environment.functions = &engine.functions;
   return environment;
+}
+
+bool is_failure(const std::exception_ptr& end) {
+  try {
+    if (end) std::rethrow_exception(end);
+  } catch (const Cancelled&) {
+    return false;
+  } catch (...) {
+    return true;
+  }
+  return false;
+}
+
+/// Where weft drops the rows of other graphs itself, these figures grow with them.
+void hide_volumes(OperatorStatistics& node) {
+  node.batches_in = node.batches_out = node.peak_memory_bytes = 0;
+  for (OperatorStatistics& input : node.inputs) hide_volumes(input);
+}
+
+void hide_volumes(Statistics& statistics) {
+  statistics.peak_memory_bytes = 0;
+  for (SourceStatistics& source : statistics.sources) source.bytes = 0;
+  for (OperatorStatistics& root : statistics.operators) hide_volumes(root);
 }
 
 }  // namespace
 
-RunningQuery::RunningQuery(std::shared_ptr<Engine> engine, sparql::Query query, Goal goal)
+Results::Form form_of(const sparql::Query& query) {
+  if (query.form == sparql::Query::Form::Select) return Results::Form::Solutions;
+  return query.form == sparql::Query::Form::Ask ? Results::Form::Boolean : Results::Form::Graph;
+}
+
+RunningQuery::RunningQuery(std::shared_ptr<Engine> engine, sparql::Query query, const QueryOptions& options, Goal goal)
     : engine_(std::move(engine)),
       query_(std::move(query)),
+      hides_source_details_(options.graphs && !options.shows_source_details),
+      callers_stop_(options.stop, [this] { cancel(); }),
       context_{&engine_->runtime, stop_.get_token()},
-      execution_(engine_->settings, environment_of(query_, context_.stop), engine_->memory),
-      solutions_(std::make_shared<PlanLoop>(*engine_, execution_, query_)) {
+      execution_(engine_->settings, environment_of(query_, *engine_, context_.stop), engine_->memory),
+      solutions_(std::make_shared<PlanLoop>(*engine_, execution_, query_, options)) {
   if (const auto timeout = engine_->settings.timeout) {
     // The timer may fire just as the query is destroyed, so it reaches it only while the alarm still points here.
     alarm_->query = this;
@@ -67,6 +97,14 @@ Task<> RunningQuery::push(rdf::Batch batch) {
   while (batches_.size() > engine_->settings.queue_batches) co_await has_room_.wait(lock, context_);
 }
 
+std::vector<SourceStatistics> RunningQuery::traffic() const {
+  std::vector<SourceStatistics> sources;
+  for (const auto& source : execution_.traffic()) {
+    sources.push_back({source.name, source.requests, source.bytes, source.is_awaited});
+  }
+  return sources;
+}
+
 void RunningQuery::time_out() {
   std::vector<std::string> awaited;
   for (const auto& source : execution_.traffic()) {
@@ -89,6 +127,7 @@ void RunningQuery::end(std::exception_ptr failure) {
   const std::scoped_lock lock(mutex_);
   if (!failure_ || !failure) failure_ = std::move(failure);
   end_ = async::Clock::now();
+  engine_->totals.count(rows_, is_failure(failure_), traffic());
   readable_.notify_all();
 }
 
@@ -114,11 +153,12 @@ Statistics RunningQuery::statistics(bool with_requests) const {
                         .seconds = std::chrono::duration<double>(end_.value_or(async::Clock::now()) - start_).count(),
                         .planning_seconds = solutions_->planning_seconds(),
                         .plans = solutions_->plans(),
-                        .peak_memory_bytes = execution_.peak_memory()};
-  for (const auto& source : execution_.traffic()) {
-    statistics.sources.push_back({source.name, source.requests, source.bytes, source.is_awaited});
+                        .peak_memory_bytes = execution_.peak_memory(),
+                        .sources = traffic()};
+  if (end_ && solutions_->tree() != nullptr) {
+    statistics.operators = {solutions_->tree()->statistics(with_requests && !hides_source_details_)};
   }
-  if (end_ && solutions_->tree() != nullptr) statistics.operators = {solutions_->tree()->statistics(with_requests)};
+  if (hides_source_details_) hide_volumes(statistics);
   return statistics;
 }
 

@@ -10,12 +10,14 @@
 
 namespace weft::mediator {
 
+Results::Form form_of(const sparql::Query& query);
+
 /// One query from its start to its end, and the queue through which its reader's thread takes the rows.
 class RunningQuery final : private execops::Sink {
  public:
   enum class Goal { Answer, PlanOnly };
 
-  RunningQuery(std::shared_ptr<Engine> engine, sparql::Query query, Goal goal);
+  RunningQuery(std::shared_ptr<Engine> engine, sparql::Query query, const QueryOptions& options, Goal goal);
   /// Stops the query, and waits until nothing of it runs.
   ~RunningQuery() override;
 
@@ -38,12 +40,15 @@ class RunningQuery final : private execops::Sink {
 
   async::Task<> run(Goal goal);
   async::Task<> push(rdf::Batch batch) override;
+  std::vector<SourceStatistics> traffic() const;
   void time_out();
   void end(std::exception_ptr failure);
 
   std::shared_ptr<Engine> engine_;
   sparql::Query query_;
+  bool hides_source_details_;
   std::stop_source stop_;
+  std::stop_callback<std::function<void()>> callers_stop_;
   async::Context context_;
   execops::Execution execution_;
   std::shared_ptr<PlanLoop> solutions_;

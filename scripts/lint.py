@@ -28,7 +28,7 @@ LAYERS = {
     "async": (),
     "rdf": (),
     "sparql": ("async", "rdf"),
-    "federation": ("async", "rdf", "sparql"),
+    "federation": ("async", "rdf", "sparql", "include/weft/server_settings.h"),
     "planner": BELOW_PLANS,
     "execops": BELOW_PLANS,
     "include": (),

@@ -1,6 +1,8 @@
 weft_library(weft_sparql
   algebra.cpp
   expression.cpp
+  own_functions.cpp
+  parameters.cpp
   s_expression.cpp
   repeatable.cpp
   traversal.cpp

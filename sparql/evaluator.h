@@ -11,6 +11,8 @@
 
 namespace weft::sparql {
 
+struct OwnFunctions;
+
 /// What all expressions of one query share.
 struct Environment {
   /// Reads the clock for NOW.
@@ -20,6 +22,8 @@ struct Environment {
   rdf::OwnedTerm now;
   /// Slow functions look at it between rows, and throw Cancelled.
   std::stop_token stop;
+  /// May be null.
+  const OwnFunctions* functions = nullptr;
 };
 
 /// An expression made ready to run a batch at a time. Many threads may use one at once.

@@ -1,9 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <variant>
+#include <vector>
+
+#include "weft/extension.h"
+#include "weft/server_settings.h"
 
 namespace weft {
 
@@ -14,23 +20,41 @@ struct Catalog;
 /// Sources and settings, from which a Mediator is made. Each method throws InputError for what it cannot accept.
 class Catalog {
  public:
-  Catalog();
-  static Catalog load(const std::filesystem::path& file);
+  /// What a key of a source holds in a catalog file.
+  using Value =
+      std::variant<std::string, bool, int64_t, double, std::vector<std::string>, std::map<std::string, std::string>>;
+
+  explicit Catalog(const SourceKinds& own_kinds = {});
+  static Catalog load(const std::filesystem::path& file, const SourceKinds& own_kinds = {});
   /// `file` places the relative paths of the TOML text, and names it in messages.
-  static Catalog parse(std::string_view toml, const std::filesystem::path& file = "catalog");
+  static Catalog parse(std::string_view toml, const std::filesystem::path& file = "catalog",
+                       const SourceKinds& own_kinds = {});
   Catalog(Catalog&&) noexcept;
   Catalog& operator=(Catalog&&) noexcept;
   ~Catalog();
 
   /// Adds an endpoint or a database by its URL, or files by their path.
   Catalog& add(const std::string& location);
+  /// Adds what `[sources.NAME]` with these keys would.
+  Catalog& add(const std::string& name, const std::map<std::string, Value>& keys);
+  Catalog& add(const std::string& name, std::shared_ptr<DataSource> source);
+  /// Queries call it by this IRI, and weft evaluates it, never a source.
+  Catalog& add_function(const std::string& iri, Function function);
+  /// A key of `[settings]`, or `server.KEY` for one of `[server]`.
   Catalog& set(std::string_view setting, std::string_view value);
   /// Lets queries name any SERVICE address, unless `allow_services` narrows that. Only for queries that you trust.
   Catalog& allow_any_service();
 
+  const ServerSettings& server() const;
+  /// Whether `on_error` is "partial".
+  bool allows_partial_answers() const;
+  /// The files that it and its sources read: data, databases, mappings and certificates.
+  std::vector<std::filesystem::path> files() const;
+
  private:
   friend class Mediator;
   std::unique_ptr<federation::Catalog> content_;
+  std::map<std::string, Function> functions_;
   bool allows_any_service_ = false;
 };
 

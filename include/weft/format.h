@@ -7,7 +7,7 @@
 
 namespace weft {
 
-enum class Format { Table, Json, Xml, Csv, Tsv, Spreadsheet, NTriples, NQuads, Turtle, TriG };
+enum class Format { Table, Json, Xml, Csv, Tsv, Spreadsheet, RdfXml, NTriples, NQuads, Turtle, TriG };
 
 /// By the name that `-f` takes. Throws InputError.
 Format format_named(std::string_view name);

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
+#include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,12 +18,24 @@ namespace weft {
 namespace mediator {
 struct Engine;
 }
+namespace sparql {
+struct Query;
+}
 
 struct QueryOptions {
   /// What error messages call the query.
   std::string file = "query";
   /// For its relative IRIs.
-  std::string base;
+  std::string base{};
+  /// If either has an IRI, the two take the place of the query's FROM and FROM NAMED.
+  std::vector<std::string> default_graphs{}, named_graphs{};
+  /// The only graphs that the query may read, in any source: IRIs, starts of IRIs followed by `*`, and "default".
+  std::optional<std::vector<std::string>> graphs{};
+  /// With `graphs`, a plan leaves out its requests and bytes, and a SourceError has its cause only as a nested
+  /// exception, for these may tell of other graphs. Set this if whoever reads them may know all.
+  bool shows_source_details = false;
+  /// A stop cancels the query.
+  std::stop_token stop{};
 };
 
 enum class PlanFormat { Text, Json, Dot };
@@ -32,7 +47,7 @@ struct ExplainOptions {
 };
 
 struct SourceHealth {
-  std::string name, address;
+  std::string name, type, address;
   /// Empty if it answers.
   std::string error;
   /// The catalog or the mapping is at fault, not the source.
@@ -49,6 +64,34 @@ struct Analysis {
   bool is_trusted = false;
 };
 
+/// What the queries that have ended came to.
+struct Totals {
+  /// A query that was cancelled is no failure. One that does not parse never starts.
+  uint64_t queries = 0, failures = 0, rows = 0;
+  /// Each source of the catalog, and then, under an empty name, all other SERVICE addresses.
+  std::vector<SourceStatistics> sources;
+};
+
+/// Values of variables, by name without the question mark.
+using Bindings = std::map<std::string, Term>;
+
+/// A query that is parsed once and run many times, by any number of threads. It may outlive its Mediator.
+class PreparedQuery {
+ public:
+  /// Runs it as if each value were written in the place of its variable, which can still be selected. A value stays
+  /// one term, whatever its text. Throws InputError for a variable that the query lacks or assigns.
+  Results query(const Bindings& parameters = {}) const;
+  Results::Form form() const;
+
+ private:
+  friend class Mediator;
+  PreparedQuery() = default;
+
+  std::shared_ptr<mediator::Engine> engine_;
+  std::shared_ptr<const sparql::Query> query_;
+  QueryOptions options_;
+};
+
 /// Runs queries over the sources of one catalog. Keep it: it holds connections, loaded files and statistics.
 /// Any number of threads may use it at once, and Results may outlive it.
 class Mediator {
@@ -58,6 +101,8 @@ class Mediator {
 
   /// Starts the query. Throws InputError if it does not parse; later failures are thrown by reading the results.
   Results query(std::string_view sparql, const QueryOptions& options = {}) const;
+  /// Throws InputError if the query does not parse. Contacts nothing.
+  PreparedQuery prepare(std::string_view sparql, const QueryOptions& options = {}) const;
   /// Probes the sources, and describes the plan.
   std::string explain(std::string_view sparql, const ExplainOptions& how = {}, const QueryOptions& options = {}) const;
   /// Throws InputError if the query does not parse. Contacts nothing.
@@ -65,9 +110,14 @@ class Mediator {
   /// Contacts nothing until it is written. Throws InputError for bad options.
   Export export_data(const ExportOptions& options = {}) const;
   /// Tries every source.
-  std::vector<SourceHealth> check_sources() const;
+  std::vector<SourceHealth> check_sources(std::stop_token stop = {}) const;
   /// Builds and stores a summary of each member. `report` is called as each ends, by one thread at a time.
   void analyze(const std::function<void(const Analysis&, size_t done, size_t all)>& report) const;
+
+  /// Since it was made, or last reset.
+  Totals totals() const;
+  /// Returns what they were, so that no query is lost between reading and resetting.
+  Totals reset_totals() const;
 
  private:
   std::shared_ptr<mediator::Engine> engine_;

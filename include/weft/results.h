@@ -10,23 +10,13 @@
 
 #include "weft/format.h"
 #include "weft/statistics.h"
+#include "weft/term.h"
 
 namespace weft {
 
 namespace mediator {
 class RunningQuery;
 }
-
-struct Term {
-  enum class Kind { Unbound, Iri, Blank, Literal };
-
-  Kind kind = Kind::Unbound;
-  /// The IRI, the blank node's label or the lexical form.
-  std::string value;
-  std::string datatype, language;
-
-  explicit operator bool() const { return kind != Kind::Unbound; }
-};
 
 /// The answer to one query, read once, as it arrives. One thread reads it; any may cancel it or ask for statistics.
 /// Reading throws the query's failure, so an answer that ends without an exception is whole, but for `missing_sources`.
@@ -75,6 +65,8 @@ class Results {
 
   Iterator begin();
   static std::default_sentinel_t end() { return {}; }
+  /// Hands each row to `sink` as it arrives, on this thread. If the sink returns false, the query is stopped.
+  void push_to(const std::function<bool(const Row&)>& sink);
   /// The answer to an ASK.
   bool boolean();
   /// Writes the whole answer, a piece at a time. Throws InputError, before any piece, if the format cannot hold it.
@@ -91,6 +83,7 @@ class Results {
 
  private:
   friend class Mediator;
+  friend class PreparedQuery;
   explicit Results(std::unique_ptr<mediator::RunningQuery> query);
 
   std::unique_ptr<Stream> stream_;

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "sparql/eval/functions.h"
+#include "sparql/own_functions.h"
 #include "sparql/traversal.h"
 #include "weft/error.h"
 
@@ -37,7 +38,7 @@ class Compiler {
     Nodes operands;
     for (const ExprPtr& argument : arguments(expr)) operands.push_back(compile(*argument));
     NodePtr node = expr.as<Call>() != nullptr ? built_in(expr.as<Call>()->function, operands)
-                                              : cast(*expr.as<NamedCall>(), operands);
+                                              : named(*expr.as<NamedCall>(), operands);
     return expr.deterministic && expr.variables.empty() ? folded(*node) : std::move(node);
   }
 
@@ -60,6 +61,13 @@ class Compiler {
       if (NodePtr node = family(function, operands)) return node;
     }
     return compile_term_function(function, operands, environment_);
+  }
+
+  NodePtr named(const NamedCall& call, Nodes& operands) const {
+    const OwnFunction* own = environment_.functions != nullptr ? environment_.functions->find(call) : nullptr;
+    if (own == nullptr) return cast(call, operands);
+    return eval::make_strict(operands,
+                             [own](eval::Arguments values, Frame& frame) { return (*own)(values, frame.arena); });
   }
 
   static NodePtr cast(const NamedCall& call, Nodes& operands) {
@@ -153,7 +161,8 @@ bool needs_solution_number(const ExprPtr& expr) {
 std::optional<std::string> unknown_function(const PatternPtr& pattern) {
   std::optional<std::string> iri;
   any_expr(pattern, [&](const Expr& expr) {
-    if (const auto* call = expr.as<NamedCall>(); call != nullptr && !is_known(*call)) iri = call->iri;
+    const auto* call = expr.as<NamedCall>();
+    if (call != nullptr && !is_known(*call) && !is_own_function(*call)) iri = call->iri;
     return iri.has_value();
   });
   return iri;

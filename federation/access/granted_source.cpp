@@ -1,0 +1,235 @@
+#include "federation/access/granted_source.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "async/signal.h"
+#include "federation/access/merged_graphs.h"
+#include "federation/endpoint/endpoint_source.h"
+#include "federation/federation.h"
+#include "federation/sinks.h"
+#include "rdf/row_set.h"
+#include "sparql/traversal.h"
+
+namespace weft::federation {
+
+using async::Task;
+using namespace sparql;
+
+namespace {
+
+bool reads_default_graph(const PatternPtr& pattern) {
+  return any_pattern(pattern, [](const Pattern& node) {
+    const auto* bgp = node.as<Bgp>();
+    return node.as<PathPattern>() != nullptr ||
+           (bgp != nullptr && std::ranges::any_of(bgp->triples, [](const TriplePattern& t) { return !t.graph; }));
+  });
+}
+
+/// For a pattern whose count would tell of other graphs.
+Estimate guess_by_shape(const TriplePattern& triple) {
+  if (triple.subject.term() != nullptr) return {.rows = 10};
+  if (triple.object.term() != nullptr) return {.rows = 200};
+  return {.rows = triple.predicate.term() != nullptr ? 10'000.0 : 100'000.0};
+}
+
+}  // namespace
+
+/// Whether the default graph holds the named ones.
+struct GrantedSource::Merging {
+  enum class State { Unknown, Apart, Merged };
+
+  Source& endpoint;
+  bool has_union;
+  std::atomic<State> state = State::Unknown;
+  async::Semaphore finding_out{1};
+};
+
+/// The rows of one request on their way from the source.
+class GrantedSource::Delivery {
+ public:
+  Delivery(const Grant& grant, Translation translation, const Order& order, std::vector<Order>& orders)
+      : grant_(grant), order_(order) {
+    if (translation.merged_on) seen_.emplace(*translation.merged_on);
+    for (Translation::Part& part : translation.parts) {
+      inlets_.emplace_back([this, graphs = part.graphs](rdf::Batch rows) { return pass_on(std::move(rows), graphs); });
+      orders.push_back({std::move(part.request), &inlets_.back()});
+    }
+  }
+
+ private:
+  Task<> pass_on(rdf::Batch rows, const VariableSet& graphs) {
+    for (const Variable& graph : graphs) {
+      const rdf::Columns names(rows, {&graph, 1});
+      rows.keep_rows(rdf::rows_where(rows.rows, [&](uint32_t row) { return grant_.allows(names.at(row, 0)); }));
+    }
+    if (seen_) {
+      const std::scoped_lock lock(mutex_);
+      rows.keep_rows(seen_->insert_new(rows));
+    }
+    rows.keep_columns(order_.request.variables);
+    if (rows.rows > 0) co_await order_.sink->push(std::move(rows));
+  }
+
+  const Grant& grant_;
+  const Order& order_;
+  std::deque<FunctionSink> inlets_;
+  std::mutex mutex_;
+  std::optional<rdf::RowSet> seen_;
+};
+
+GrantedSource::GrantedSource(const Federation& federation, Source& source, const Grant& grant, Causes causes)
+    : Source(source.config(), causes == Causes::Shown ? source.address() : source.name()),
+      source_(grant.has_default_graph() ? federation.without_union(source) : source),
+      grant_(grant),
+      causes_(causes),
+      merging_(new Merging{source_, config().union_default_graph}) {
+  const bool makes_no_difference = !grant.has_default_graph() && (merging_->has_union || !grant.has_named_graphs());
+  if (const std::optional<bool> merges = makes_no_difference ? false : federation.merges_graphs(source)) {
+    merging_->state = *merges ? Merging::State::Merged : Merging::State::Apart;
+  }
+}
+
+GrantedSource::GrantedSource(const GrantedSource& whole, Source& part)
+    : Source(whole.config(), whole.address()),
+      source_(part),
+      grant_(whole.grant_),
+      causes_(whole.causes_),
+      merging_(whole.merging_) {}
+
+GraphLimit GrantedSource::limit() const {
+  const Merging::State state = merging_->state;
+  return {grant_,
+          {.own_triples = grant_.has_default_graph() && state != Merging::State::Merged,
+           .named_graphs = grant_.has_named_graphs() && (merging_->has_union || state != Merging::State::Apart)}};
+}
+
+Task<> GrantedSource::find_out_merging(Caller caller) {
+  const async::Semaphore::Permit alone = co_await merging_->finding_out.acquire(caller.context);
+  if (merging_->state != Merging::State::Unknown) co_return;
+  const bool merges = co_await default_graph_merges_named(merging_->endpoint, caller);
+  merging_->state = merges ? Merging::State::Merged : Merging::State::Apart;
+}
+
+template <class Cause>
+Task<> GrantedSource::hiding(Task<> task) const {
+  try {
+    co_await task;
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Cause& cause) {
+    // The sinks that it pushes to may fail on behalf of another source.
+    const auto* of_source = dynamic_cast<const SourceError*>(&cause);
+    if (causes_ == Causes::Shown || (of_source != nullptr && of_source->source() != name())) throw;
+    std::throw_with_nested(failure("failed; try again, or ask whoever runs weft for the cause"));
+  }
+}
+
+Task<> GrantedSource::check(Caller caller) { return hiding<Error>(source_.check(caller)); }
+
+Task<std::vector<Estimate>> GrantedSource::probe(std::vector<TriplePattern> patterns, Caller caller) {
+  std::vector<Estimate> estimates(patterns.size());
+  co_await hiding<Error>(probe_into(patterns, estimates, caller));
+  co_return estimates;
+}
+
+Task<> GrantedSource::probe_into(const std::vector<TriplePattern>& patterns, std::vector<Estimate>& estimates,
+                                 Caller caller) {
+  if (reads_default_graph(make_pattern(Bgp{patterns}))) co_await find_out_merging(caller);
+  std::vector<size_t> counted;
+  std::vector<TriplePattern> asked;
+  for (size_t i = 0; i < patterns.size(); ++i) {
+    const std::vector<TriplePattern> readings = limit().readings(patterns[i]);
+    if (!readings.empty()) estimates[i] = guess_by_shape(patterns[i]);
+    if (readings.size() != 1 || !graph_variables(readings).empty()) continue;
+    counted.push_back(i);
+    asked.push_back(readings.front());
+  }
+  const std::vector<Estimate> found = co_await source_.probe(asked, caller);
+  // A database estimates from the sizes of whole tables, and a file counts distinct values over all its graphs.
+  for (size_t i = 0; i < counted.size(); ++i) {
+    if (found[i].rows > 0 && config().type == "sql") continue;
+    estimates[counted[i]] = {.rows = found[i].rows, .at_least = found[i].at_least};
+  }
+}
+
+bool GrantedSource::evaluates(const PatternPtr& pattern) const {
+  if (merging_->state == Merging::State::Unknown && reads_default_graph(pattern)) return false;
+  const GraphLimit limit = this->limit();
+  const PatternPtr rewritten = limit.rewrite(pattern);
+  if (!rewritten) return false;
+  if (source_.evaluates(rewritten)) return true;
+  const auto* filter = pattern->as<Bgp>() != nullptr ? rewritten->as<Filter>() : nullptr;
+  return filter != nullptr && source_.evaluates(filter->input);
+}
+
+GrantedSource::Translation::Part GrantedSource::checked_here(Request request,
+                                                             const std::vector<TriplePattern>& readings) const {
+  const VariableSet graphs = graph_variables(readings);
+  request.pattern = make_pattern(Bgp{readings});
+  request.variables = (VariableSet(request.variables) | graphs).list();
+  request.limit.reset();
+  // An engine with its own idea of expressions is sent only tests of a bare variable, to which STR is then added.
+  const Profile* profile = profile_of(merging_->endpoint);
+  const bool is_standard = profile == nullptr || profile->standard_expressions;
+  const std::vector<rdf::OwnedTerm> listed = grant_.listed_graphs();
+  for (const Variable& graph : graphs) {
+    if (request.keys || listed.empty()) {
+      request.filters.push_back(
+          grant_.condition(graph, is_standard ? Grant::Spelling::Standard : Grant::Spelling::WithoutStr));
+      continue;
+    }
+    rdf::Batch keys{listed.size(), {graph}, {{}}};
+    for (const rdf::OwnedTerm& name : listed) keys.columns[0].push_back(name.get());
+    request.keys = std::make_shared<rdf::Batch>(rdf::detached(std::move(keys)));
+  }
+  return {std::move(request), graphs};
+}
+
+GrantedSource::Translation GrantedSource::translate(const Request& request) const {
+  const GraphLimit limit = this->limit();
+  const auto* bgp = request.pattern->as<Bgp>();
+  Request sent = request;
+  sent.pattern = limit.rewrite(request.pattern);
+  if (bgp != nullptr && !sent.pattern) return {};
+  if (sent.pattern && (sent.pattern->as<Bgp>() != nullptr || source_.evaluates(sent.pattern))) return {{{sent}}};
+
+  if (const auto* filter = bgp != nullptr ? sent.pattern->as<Filter>() : nullptr) {
+    return {{checked_here(request, filter->input->as<Bgp>()->triples)}};
+  }
+  if (bgp == nullptr || bgp->triples.size() != 1) throw failure("changed while the query ran; run it again");
+  Translation translation;
+  if (!request.distinct) translation.merged_on = sent.variables = request.pattern->certain.list();
+  sent.counts = false;
+  for (const TriplePattern& reading : limit.readings(bgp->triples.front())) {
+    translation.parts.push_back(checked_here(sent, {reading}));
+  }
+  return translation;
+}
+
+Task<> GrantedSource::fetch(const Request& request, Sink& sink, Caller caller) {
+  const Order order{request, &sink};
+  co_await fetch_all(std::span(&order, 1), caller);
+}
+
+Task<> GrantedSource::fetch_all(std::span<const Order> orders, Caller caller) {
+  return hiding<SourceError>(deliver(orders, std::move(caller)));
+}
+
+Task<> GrantedSource::deliver(std::span<const Order> orders, Caller caller) {
+  std::deque<Delivery> deliveries;
+  std::vector<Order> sent;
+  for (const Order& order : orders) {
+    if (reads_default_graph(order.request.pattern)) co_await find_out_merging(caller);
+    deliveries.emplace_back(grant_, translate(order.request), order, sent);
+  }
+  if (!sent.empty()) co_await source_.fetch_all(sent, caller);
+}
+
+std::string GrantedSource::describe(const Request& request) const {
+  std::string text;
+  for (const Translation::Part& part : translate(request).parts) text += source_.describe(part.request) + "\n";
+  return text;
+}
+
+}  // namespace weft::federation
