@@ -24,3 +24,4 @@ add_library(weft::weft ALIAS weft_mediator)
 
 add_subdirectory(cli)
 add_subdirectory(export)
+add_subdirectory(server)

@@ -15,7 +15,7 @@ namespace weft::mediator {
 class PlanLoop final : public execops::Operator {
  public:
   /// The query must outlive it.
-  PlanLoop(Engine& engine, execops::Execution& execution, const sparql::Query& query, const QueryOptions& options);
+  PlanLoop(Engine& engine, execops::Execution& execution, const sparql::Query& query, const QueryOptions& options = {});
 
   const planner::QueryPattern& pattern() const { return pattern_; }
   /// Makes a plan from live probes, and does not run it.

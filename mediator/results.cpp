@@ -15,8 +15,15 @@ class Results::Stream {
  public:
   explicit Stream(std::unique_ptr<mediator::RunningQuery> running) : query(std::move(running)) {}
 
+  std::optional<rdf::Batch> take() {
+    std::optional<rdf::Batch> taken = query->next();
+    is_read = !taken;
+    rows_read += taken ? taken->rows : 0;
+    return taken;
+  }
+
   void next_batch() {
-    batch = query->next();
+    batch = take();
     if (batch) columns.emplace(*batch, query->columns());
     row = 0;
   }
@@ -25,7 +32,8 @@ class Results::Stream {
   std::optional<rdf::Batch> batch;
   std::optional<rdf::Columns> columns;
   size_t row = 0;
-  std::optional<bool> boolean;
+  uint64_t rows_read = 0;
+  bool is_read = false;
 };
 
 Term Results::Row::operator[](size_t column) const {
@@ -70,16 +78,14 @@ void Results::push_to(const std::function<bool(const Row&)>& sink) {
 
 bool Results::boolean() {
   if (form() != Form::Boolean) throw InputError("only an ASK query has a boolean answer");
-  if (!stream_->boolean) {
-    bool has_row = false;
-    while (stream_->query->next()) has_row = true;
-    stream_->boolean = has_row;
-  }
-  return *stream_->boolean;
+  while (!stream_->is_read) stream_->take();
+  return stream_->rows_read > 0;
 }
 
 void Results::write(Format format, const std::function<void(std::string_view)>& output) {
   constexpr size_t kPieceBytes = size_t{64} << 10;
+  // Rows wait this long for more, so that a quick answer goes out in one piece.
+  constexpr std::chrono::milliseconds kPatience{10};
   mediator::RunningQuery& query = *stream_->query;
   const auto writer = mediator::make_writer(format, form(), {variables(), query.query().prefixes});
   std::string piece;
@@ -88,11 +94,14 @@ void Results::write(Format format, const std::function<void(std::string_view)>& 
     return output(piece);
   }
   writer->begin(piece);
-  while (const std::optional<rdf::Batch> batch = query.next()) {
+  std::optional<async::Clock::time_point> due;
+  while (const std::optional<rdf::Batch> batch = stream_->take()) {
     writer->write(piece, *batch);
-    if (piece.empty() || (piece.size() < kPieceBytes && query.is_ready())) continue;
+    if (!due) due = async::Clock::now() + kPatience;
+    if (piece.empty() || (piece.size() < kPieceBytes && query.is_ready_by(*due))) continue;
     output(piece);
     piece.clear();
+    due.reset();
   }
   writer->end(piece);
   output(piece);
@@ -104,6 +113,9 @@ void Results::write(Format format, std::ostream& output) {
   });
 }
 
+bool Results::is_read() const { return stream_->is_read; }
+uint64_t Results::rows_read() const { return stream_->rows_read; }
+bool Results::has_timed_out() const { return stream_->query->has_timed_out(); }
 void Results::cancel() { stream_->query->cancel(); }
 Statistics Results::statistics() const { return stream_->query->statistics(); }
 std::vector<std::string> Results::warnings() const { return stream_->query->execution().warnings(); }

@@ -117,6 +117,7 @@ void RunningQuery::time_out() {
   {
     const std::scoped_lock lock(mutex_);
     if (end_) return;
+    has_timed_out_ = true;
     failure_ = awaited.empty() ? std::make_exception_ptr(Error(message))
                                : std::make_exception_ptr(SourceError(awaited.front(), message));
   }
@@ -131,9 +132,14 @@ void RunningQuery::end(std::exception_ptr failure) {
   readable_.notify_all();
 }
 
-bool RunningQuery::is_ready() const {
+bool RunningQuery::is_ready_by(async::Clock::time_point deadline) {
+  std::unique_lock lock(mutex_);
+  return readable_.wait_until(lock, deadline, [this] { return !batches_.empty() || end_; });
+}
+
+bool RunningQuery::has_timed_out() const {
   const std::scoped_lock lock(mutex_);
-  return !batches_.empty() || end_;
+  return has_timed_out_;
 }
 
 std::optional<rdf::Batch> RunningQuery::next() {

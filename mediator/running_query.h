@@ -23,8 +23,9 @@ class RunningQuery final : private execops::Sink {
 
   /// Blocks. Empty after the last batch; throws the query's failure in place of that.
   std::optional<rdf::Batch> next();
-  /// Whether `next` would return at once.
-  bool is_ready() const;
+  /// Waits until `next` would return at once, but not past the deadline.
+  bool is_ready_by(async::Clock::time_point deadline);
+  bool has_timed_out() const;
   void cancel() { std::stop_source(stop_).request_stop(); }
 
   const sparql::Query& query() const { return query_; }
@@ -63,6 +64,7 @@ class RunningQuery final : private execops::Sink {
   uint64_t rows_ = 0;
   std::optional<async::Clock::time_point> end_;
   std::exception_ptr failure_;
+  bool has_timed_out_ = false;
 };
 
 }  // namespace weft::mediator

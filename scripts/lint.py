@@ -32,7 +32,7 @@ LAYERS = {
     "planner": BELOW_PLANS,
     "execops": BELOW_PLANS,
     "include": (),
-    "mediator/cli": ("include",),
+    "mediator/cli": ("include", "mediator/server"),
     "mediator/server": ("include",),
     "mediator": (*BELOW_PLANS, "planner", "execops", "include"),
 }

@@ -73,6 +73,12 @@ class Results {
   void write(Format format, const std::function<void(std::string_view)>& output);
   void write(Format format, std::ostream& output);
 
+  /// Whether the answer has been read to its end, and is whole. Within `write`, true for the last piece alone.
+  bool is_read() const;
+  uint64_t rows_read() const;
+  /// Whether its failure is that it passed the setting `timeout`.
+  bool has_timed_out() const;
+
   /// Reading then throws Cancelled.
   void cancel();
   Statistics statistics() const;

@@ -4,7 +4,8 @@ add_executable(weft
   export_command.cpp
   main.cpp
   output.cpp
+  serve_command.cpp
   watcher.cpp
 )
-target_link_libraries(weft PRIVATE weft::weft CLI11::CLI11)
+target_link_libraries(weft PRIVATE weft_server CLI11::CLI11)
 install(TARGETS weft)

@@ -30,6 +30,10 @@ CLI::App& with_query(CLI::App& sub, Arguments& arguments) {
          "-e,--execute", [&arguments](const std::string& text) { arguments.query_text = text; }, "The query itself")
       ->type_name("TEXT");
   sub.add_option("--base", arguments.base, "The base of the query's relative IRIs")->type_name("IRI");
+  sub.add_option_function<std::string>(
+         "--user", [&arguments](const std::string& name) { arguments.user = name; },
+         "See only the graphs of this user of the catalog")
+      ->type_name("NAME");
   return sub;
 }
 
@@ -45,7 +49,9 @@ std::variant<Arguments, ExitCode> parse_arguments(int argc, const char* const* a
       "Exit codes: 0 whole answer, 1 failed while running, 2 bad input, 3 partial answer");
 
   CLI::App& query = with_query(add_command(app, arguments, Command::Query, "query", "Run a query"), arguments);
-  query.add_option("-f,--format", arguments.format, "table, json, xml, csv, tsv, spreadsheet, nt, nq, ttl or trig")
+  query
+      .add_option("-f,--format", arguments.format,
+                  "table, json, xml, csv, tsv, spreadsheet, nt, nq, ttl, trig or rdfxml")
       ->type_name("FORMAT");
   query.add_option("-o,--output", arguments.output_file, "Write the answer here, once it is whole")->type_name("FILE");
   query.add_option("--stats", arguments.statistics_file, "Write what the query cost here, as JSON")->type_name("FILE");
@@ -62,6 +68,10 @@ std::variant<Arguments, ExitCode> parse_arguments(int argc, const char* const* a
 
   add_command(app, arguments, Command::Analyze, "analyze",
               "Build the summaries that speed up sources which seldom change");
+
+  add_command(app, arguments, Command::Serve, "serve", "Answer queries over HTTP, with a web page")
+      .add_option("--listen", arguments.listen, "By default 127.0.0.1:7878; port 0 takes any that is free")
+      ->type_name("HOST:PORT");
 
   CLI::App& dump = add_command(app, arguments, Command::Export, "export", "Write all the sources' triples, each once");
   dump.add_option("-f,--format", arguments.format, "nt, nq, ttl or trig")->type_name("FORMAT");

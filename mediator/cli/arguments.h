@@ -10,7 +10,7 @@ namespace weft::cli {
 enum ExitCode { kWhole = 0, kFailed = 1, kBadInput = 2, kPartial = 3 };
 
 struct Arguments {
-  enum class Command { Query, Explain, Check, Analyze, Export, Map };
+  enum class Command { Query, Explain, Check, Analyze, Serve, Export, Map };
   Command command = Command::Query;
 
   std::string catalog;
@@ -22,6 +22,8 @@ struct Arguments {
   std::string base;
 
   std::string format, output_file, statistics_file;
+  std::optional<std::string> user;
+  std::string listen;
   std::string shard;
   std::string database;
   bool analyze = false;

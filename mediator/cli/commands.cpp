@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
 #include "mediator/cli/export_command.h"
 #include "mediator/cli/output.h"
+#include "mediator/cli/serve_command.h"
 #include "mediator/cli/watcher.h"
 #include "weft/weft.h"
 
@@ -37,15 +39,22 @@ QueryText read_query(const std::string& file, const std::string& base) {
   throw InputError(fmt::format("cannot read the query {}: {}", file, std::strerror(errno)));
 }
 
-QueryText the_query(const Arguments& arguments) {
+QueryText the_query(const Arguments& arguments, const Catalog& catalog) {
   if (arguments.query_files.size() + (arguments.query_text ? 1 : 0) != 1) {
     throw InputError("give one query: a file, -e TEXT, or - for standard input; each source needs its own -s");
   }
-  if (arguments.query_text) return {*arguments.query_text, {"query", arguments.base}};
-  return read_query(arguments.query_files.front(), arguments.base);
+  QueryText query = arguments.query_text ? QueryText{*arguments.query_text, {"query", arguments.base}}
+                                         : read_query(arguments.query_files.front(), arguments.base);
+  if (!arguments.user) return query;
+  const std::vector<User>& users = catalog.server().users;
+  const auto user = std::ranges::find(users, *arguments.user, &User::name);
+  if (user == users.end()) throw InputError(fmt::format("the catalog has no [server.users.{}]", *arguments.user));
+  query.options.graphs = user->graphs;
+  query.options.shows_source_details = true;
+  return query;
 }
 
-Mediator make_mediator(const Arguments& arguments) {
+Catalog make_catalog(const Arguments& arguments) {
   Catalog catalog = arguments.catalog.empty() ? Catalog() : Catalog::load(arguments.catalog);
   for (const std::string& source : arguments.sources) catalog.add(source);
   for (const std::string_view setting : arguments.settings) {
@@ -53,7 +62,17 @@ Mediator make_mediator(const Arguments& arguments) {
     if (equals == std::string_view::npos) throw InputError(fmt::format("--set takes KEY=VALUE, not '{}'", setting));
     catalog.set(setting.substr(0, equals), setting.substr(equals + 1));
   }
-  return Mediator(catalog.allow_any_service());
+  if (arguments.command != Arguments::Command::Serve) catalog.allow_any_service();
+  return catalog;
+}
+
+void protect_inputs(const Arguments& arguments, const Catalog& catalog) {
+  for (const std::string& target : {arguments.output_file, arguments.statistics_file}) {
+    if (target.empty()) continue;
+    std::vector<std::filesystem::path> inputs = catalog.files();
+    inputs.insert(inputs.end(), arguments.query_files.begin(), arguments.query_files.end());
+    refuse_to_replace_input(target, inputs);
+  }
 }
 
 Format chosen_format(const Arguments& arguments, const Results& results, const Output& output) {
@@ -88,9 +107,9 @@ void write_answer(Results& results, const Arguments& arguments, Output& output) 
   }
 }
 
-ExitCode query(const Arguments& arguments) {
-  const QueryText query = the_query(arguments);
-  const Mediator mediator = make_mediator(arguments);
+ExitCode query(const Arguments& arguments, const Catalog& catalog) {
+  const QueryText query = the_query(arguments, catalog);
+  const Mediator mediator(catalog);
   Output output(arguments.output_file);
   std::optional<Output> statistics;
   if (!arguments.statistics_file.empty()) statistics.emplace(arguments.statistics_file);
@@ -113,12 +132,12 @@ ExitCode query(const Arguments& arguments) {
   return results.missing_sources().empty() ? kWhole : kPartial;
 }
 
-ExitCode explain(const Arguments& arguments) {
-  const QueryText query = the_query(arguments);
+ExitCode explain(const Arguments& arguments, const Catalog& catalog) {
+  const QueryText query = the_query(arguments, catalog);
   ExplainOptions how{.analyze = arguments.analyze};
   if (arguments.format == "json") how.format = PlanFormat::Json;
   if (arguments.format == "dot") how.format = PlanFormat::Dot;
-  Output("").write(make_mediator(arguments).explain(query.text, how, query.options));
+  Output("").write(Mediator(catalog).explain(query.text, how, query.options));
   return kWhole;
 }
 
@@ -130,7 +149,7 @@ ExitCode map(const Arguments& arguments) {
   return kWhole;
 }
 
-ExitCode check(const Arguments& arguments) {
+ExitCode check(const Arguments& arguments, const Catalog& catalog) {
   if (arguments.list_rules) {
     for (const std::string_view rule : rule_names()) fmt::print("{}\n", rule);
     return kWhole;
@@ -139,7 +158,7 @@ ExitCode check(const Arguments& arguments) {
       !arguments.query_text) {
     throw InputError("give something to check: -c CATALOG, -s SOURCE, or query files");
   }
-  const Mediator mediator = make_mediator(arguments);
+  const Mediator mediator(catalog);
   ExitCode worst = kWhole;
   if (arguments.query_text) mediator.check(*arguments.query_text, {"query", arguments.base});
   for (const std::string& file : arguments.query_files) {
@@ -162,11 +181,11 @@ ExitCode check(const Arguments& arguments) {
   return worst;
 }
 
-ExitCode analyze(const Arguments& arguments) {
+ExitCode analyze(const Arguments& arguments, const Catalog& catalog) {
   if (arguments.catalog.empty() && arguments.sources.empty())
     throw InputError("give sources to analyze: -c CATALOG or -s SOURCE");
   ExitCode worst = kWhole;
-  make_mediator(arguments).analyze([&](const Analysis& source, size_t done, size_t all) {
+  Mediator(catalog).analyze([&](const Analysis& source, size_t done, size_t all) {
     if (!source.error.empty()) worst = kFailed;
     const std::string outcome =
         fmt::format("source '{}': {} triples, {} predicates, a summary of {} bytes{}", source.name, source.triples,
@@ -180,20 +199,18 @@ ExitCode analyze(const Arguments& arguments) {
 }  // namespace
 
 ExitCode run_command(const Arguments& arguments) {
-  std::vector<std::string> inputs = arguments.sources;
-  inputs.insert(inputs.end(), arguments.query_files.begin(), arguments.query_files.end());
-  inputs.push_back(arguments.catalog);
-  for (const std::string& target : {arguments.output_file, arguments.statistics_file})
-    refuse_to_replace_input(target, inputs);
+  Catalog catalog = make_catalog(arguments);
+  protect_inputs(arguments, catalog);
   switch (arguments.command) {
-    case Arguments::Command::Query: return query(arguments);
-    case Arguments::Command::Explain: return explain(arguments);
-    case Arguments::Command::Analyze: return analyze(arguments);
-    case Arguments::Command::Export: return export_data(make_mediator(arguments), arguments);
+    case Arguments::Command::Query: return query(arguments, catalog);
+    case Arguments::Command::Explain: return explain(arguments, catalog);
+    case Arguments::Command::Analyze: return analyze(arguments, catalog);
+    case Arguments::Command::Serve: return serve(std::move(catalog), arguments);
+    case Arguments::Command::Export: return export_data(Mediator(catalog), arguments);
     case Arguments::Command::Map: return map(arguments);
     case Arguments::Command::Check: break;
   }
-  return check(arguments);
+  return check(arguments, catalog);
 }
 
 }  // namespace weft::cli

@@ -72,13 +72,13 @@ void refuse_misleading_name(const fs::path& file) {
   }
 }
 
-void refuse_to_replace_input(const fs::path& target, const std::vector<std::string>& inputs) {
+void refuse_to_replace_input(const fs::path& target, const std::vector<fs::path>& inputs) {
   std::error_code absent;
   if (!fs::is_regular_file(target, absent)) return;
   constexpr std::string_view kSqliteHeader = "SQLite format 3";
   std::string start(kSqliteHeader.size(), ' ');
   std::ifstream(target).read(start.data(), std::ssize(start));
-  const auto is_target = [&](const std::string& input) { return fs::equivalent(input, target, absent); };
+  const auto is_target = [&](const fs::path& input) { return fs::equivalent(input, target, absent); };
   if (start == kSqliteHeader || std::ranges::any_of(inputs, is_target)) {
     throw InputError(
         fmt::format("{} is a database or an input, and is not replaced; choose another name", target.string()));

@@ -39,7 +39,7 @@ class Output {
 /// Throws InputError if the name promises a format or a compression that would not be written.
 void refuse_misleading_name(const std::filesystem::path& file);
 /// Throws InputError if `target` is one of `inputs`, or a SQLite database.
-void refuse_to_replace_input(const std::filesystem::path& target, const std::vector<std::string>& inputs);
+void refuse_to_replace_input(const std::filesystem::path& target, const std::vector<std::filesystem::path>& inputs);
 
 /// Prints "weft: " and the message on standard error.
 void report(std::string_view message);

@@ -27,12 +27,12 @@ sigset_t stop_signals() {
   return signals;
 }
 
-int open_signals() {
+}  // namespace
+
+int Watcher::open_signals() {
   const sigset_t signals = stop_signals();
   return signalfd(-1, &signals, SFD_CLOEXEC);
 }
-
-}  // namespace
 
 void Watcher::hold_signals() {
   const sigset_t signals = stop_signals();

@@ -19,6 +19,8 @@ class Watcher {
 
   /// Call it before any other thread starts, so that all inherit the blocked signals.
   static void hold_signals();
+  /// A signalfd from which the held signals can be read.
+  static int open_signals();
 
   Watcher(Work work, bool writes_to_standard_output);
   ~Watcher();

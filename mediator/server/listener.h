@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <list>
+#include <thread>
+
+#include "mediator/server/connection.h"
+
+namespace weft::server {
+
+/// Accepts clients, and gives each a thread: reading an answer blocks, and a blocked thread is the back-pressure.
+class Listener {
+ public:
+  using Handler = std::function<void(Connection&)>;
+
+  /// Throws InputError for a malformed address, and Error for one that cannot be had.
+  Listener(const ServerSettings& settings, Handler handler);
+
+  /// Such as "127.0.0.1:7878", with the port that was chosen if that was 0.
+  std::string address() const;
+  /// Serves until `signals`, a signalfd, has one to read, and then until the requests under way have ended. False if it
+  /// had to cut some off, at the time-out or at a second signal.
+  bool run(int signals);
+
+ private:
+  class Descriptor {
+   public:
+    explicit Descriptor(int number) : number_(number) {}
+    Descriptor(const Descriptor&) = delete;
+    ~Descriptor() { close(); }
+    int get() const { return number_; }
+    void close();
+
+   private:
+    int number_;
+  };
+
+  struct Client {
+    explicit Client(int descriptor) : socket(descriptor) {}
+
+    Descriptor socket;
+    std::stop_source stop;
+    std::atomic<bool> has_ended = false;
+    std::jthread thread;
+  };
+
+  /// Does what is due within one tick. True if a signal came.
+  bool step(int signals);
+  void accept_client();
+  void serve(Client& client, std::string peer);
+  void notice_hang_ups();
+  void wait_for_clients(int signals, std::chrono::milliseconds patience);
+
+  const ServerSettings& settings_;
+  Handler handler_;
+  Descriptor listening_, draining_, client_ended_;
+  std::list<Client> clients_;
+  std::chrono::steady_clock::time_point next_tick_;
+};
+
+}  // namespace weft::server

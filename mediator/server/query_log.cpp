@@ -1,0 +1,63 @@
+#include "mediator/server/query_log.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string/replace.hpp>
+#include <ctime>
+
+#include "weft/format.h"
+
+namespace weft::server {
+namespace {
+
+constexpr size_t kMostQueryBytes = 400;
+constexpr size_t kMostMessageBytes = 1000;
+
+/// A SERVICE address may hold a password before its host, or a key among its parameters.
+std::string without_credentials(std::string text) {
+  for (size_t start = text.find("://"); start != std::string::npos; start = text.find("://", start)) {
+    start += 3;
+    std::string url = text.substr(start, text.find_first_of("> \n", start) - start);
+    const size_t size = url.size();
+    if (const size_t at = url.rfind('@'); at != std::string::npos) url.replace(0, at, "***");
+    if (const size_t mark = url.find('?'); mark != std::string::npos) url.replace(mark + 1, url.size(), "***");
+    text.replace(start, size, url);
+  }
+  return text;
+}
+
+std::string quoted(std::string_view text, size_t most_bytes) {
+  // Cut at a space, so that no address is left without the mark that shows its credentials.
+  const size_t end = text.size() > most_bytes ? text.find_last_of(" \n", most_bytes) + 1 : text.size();
+  std::string line = without_credentials(std::string(text.substr(0, end)));
+  std::ranges::replace_if(
+      line, [](char c) { return c == '\n' || c == '\r' || c == '\t'; }, ' ');
+  line = printable(line);
+  boost::replace_all(line, "\\", "\\\\");
+  boost::replace_all(line, "\"", "\\\"");
+  return fmt::format("\"{}{}\"", line, end < text.size() ? "..." : "");
+}
+
+std::string time_of_day() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
+}
+
+}  // namespace
+
+void log_query(const QueryRecord& record) {
+  std::string line = fmt::format("time={} client={} status={} ms={:.1f} rows={} bytes={}", time_of_day(), record.client,
+                                 record.status, record.time.count() * 1e3, record.rows, record.bytes);
+  if (!record.user.empty()) line += " user=" + quoted(record.user, kMostMessageBytes);
+  if (!record.query.empty()) line += " query=" + quoted(record.query, kMostQueryBytes);
+  if (!record.error.empty()) line += " error=" + quoted(record.error, kMostMessageBytes);
+  for (const std::string& warning : record.warnings) line += " warning=" + quoted(warning, kMostMessageBytes);
+  line += '\n';
+  std::fputs(line.c_str(), stderr);
+}
+
+}  // namespace weft::server

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "mediator/server/connection.h"
+
+struct z_stream_s;
+
+namespace weft::server {
+
+/// The body of a response with status 200, compressed if the client takes that. Nothing is sent before the first piece.
+class ResponseBody {
+ public:
+  ResponseBody(Connection& connection, const Request& request, std::string content_type);
+  ~ResponseBody();
+
+  void send(std::string_view piece, bool is_last);
+
+ private:
+  std::string compressed(std::string_view piece, bool is_last);
+
+  Connection& connection_;
+  std::string content_type_;
+  /// Null if the body goes as it is.
+  std::unique_ptr<z_stream_s> gzip_;
+};
+
+}  // namespace weft::server
