@@ -4,14 +4,15 @@ import argparse
 import signal
 import sys
 
-from bench import federation, join
+from bench import federation, join, serving
 from bench.tpch import exporting, querying
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     benchmarks = parser.add_subparsers(required=True, metavar="NAME")
-    for name, module in {"join": join, "federation": federation, "tpch": querying, "export": exporting}.items():
+    modules = {"join": join, "federation": federation, "tpch": querying, "export": exporting, "serve": serving}
+    for name, module in modules.items():
         assert module.__doc__
         options = benchmarks.add_parser(name, help=module.__doc__.splitlines()[0], description=module.__doc__,
                                         formatter_class=argparse.RawDescriptionHelpFormatter)

@@ -12,6 +12,7 @@ weft_library(weft_mediator
   rdf_xml_writer.cpp
   results.cpp
   running_query.cpp
+  scheduler.cpp
   source_memory.cpp
   statistics_json.cpp
   survey.cpp

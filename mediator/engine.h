@@ -3,6 +3,7 @@
 #include "async/runtime.h"
 #include "execops/memory.h"
 #include "federation/federation.h"
+#include "mediator/scheduler.h"
 #include "mediator/survey.h"
 #include "mediator/totals.h"
 #include "sparql/own_functions.h"
@@ -18,6 +19,7 @@ struct Engine {
   const sparql::Prefixes prefixes;
   const sparql::OwnFunctions functions;
   async::Runtime runtime;
+  Scheduler scheduler{runtime};
   federation::Federation federation;
   execops::MemoryAccount memory;
   SourceMemory source_memory;

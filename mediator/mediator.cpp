@@ -110,11 +110,11 @@ void Mediator::check(std::string_view sparql, const QueryOptions& options) const
 std::vector<SourceHealth> Mediator::check_sources(std::stop_token stop) const {
   const auto& sources = engine_->federation.sources();
   std::vector<SourceHealth> health(sources.size());
-  const async::Context context{&engine_->runtime, std::move(stop)};
-  async::wait(engine_->runtime,
-              async::for_each(context, sources.size(), sources.size(), [&](size_t i, async::Context lane) {
-                return try_source(*sources[i], engine_->settings, std::move(lane), health[i]);
-              }));
+  const mediator::Scheduler::Lease runtime = engine_->scheduler.lease();
+  const async::Context context{runtime.get(), std::move(stop)};
+  async::wait(*runtime, async::for_each(context, sources.size(), sources.size(), [&](size_t i, async::Context lane) {
+    return try_source(*sources[i], engine_->settings, std::move(lane), health[i]);
+  }));
   return health;
 }
 

@@ -51,18 +51,19 @@ RunningQuery::RunningQuery(std::shared_ptr<Engine> engine, sparql::Query query, 
       query_(std::move(query)),
       hides_source_details_(options.graphs && !options.shows_source_details),
       callers_stop_(options.stop, [this] { cancel(); }),
-      context_{&engine_->runtime, stop_.get_token()},
+      runtime_(engine_->scheduler.lease()),
+      context_{runtime_.get(), stop_.get_token()},
       execution_(engine_->settings, environment_of(query_, *engine_, context_.stop), engine_->memory),
       solutions_(std::make_shared<PlanLoop>(*engine_, execution_, query_, options)) {
   if (const auto timeout = engine_->settings.timeout) {
     // The timer may fire just as the query is destroyed, so it reaches it only while the alarm still points here.
     alarm_->query = this;
-    timer_ = engine_->runtime.call_at(start_ + *timeout, [alarm = alarm_] {
+    timer_ = runtime_->call_at(start_ + *timeout, [alarm = alarm_] {
       const std::scoped_lock lock(alarm->mutex);
       if (alarm->query != nullptr) alarm->query->time_out();
     });
   }
-  async::spawn(engine_->runtime, run(goal), [this](std::exception_ptr failure) { end(std::move(failure)); });
+  async::spawn(*runtime_, run(goal), [this](std::exception_ptr failure) { end(std::move(failure)); });
 }
 
 RunningQuery::~RunningQuery() {
@@ -128,6 +129,7 @@ void RunningQuery::end(std::exception_ptr failure) {
   const std::scoped_lock lock(mutex_);
   if (!failure_ || !failure) failure_ = std::move(failure);
   end_ = async::Clock::now();
+  runtime_.reset();
   engine_->totals.count(rows_, is_failure(failure_), traffic());
   readable_.notify_all();
 }

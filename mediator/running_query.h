@@ -50,6 +50,7 @@ class RunningQuery final : private execops::Sink {
   bool hides_source_details_;
   std::stop_source stop_;
   std::stop_callback<std::function<void()>> callers_stop_;
+  Scheduler::Lease runtime_;
   async::Context context_;
   execops::Execution execution_;
   std::shared_ptr<PlanLoop> solutions_;
