@@ -6,6 +6,8 @@
 #include <deque>
 #include <mutex>
 #include <system_error>
+#include <thread>
+#include <utility>
 #include <vector>
 
 namespace weft::mediator {
@@ -15,7 +17,10 @@ constexpr size_t kThreadsForEachWorker = 32;
 /// As much as a TBB worker has, which is why these are not std::thread.
 constexpr size_t kStackBytes = size_t{64} << 20;
 
-/// Starts one more thread whenever a job would have to wait for one.
+constexpr std::chrono::microseconds kPatience{500};
+
+/// Runs short jobs on one thread a lane, for more would only take turns. While jobs wait, one more thread watches: if
+/// none is taken for a while, those that run are long, and no longer count against the lanes.
 class GrowingExecutor final : public async::Executor {
  public:
   explicit GrowingExecutor(size_t lanes) : lanes_(lanes) {}
@@ -25,20 +30,28 @@ class GrowingExecutor final : public async::Executor {
       const std::scoped_lock lock(mutex_);
       is_ending_ = true;
     }
-    has_job_.notify_all();
+    needed_.notify_all();
     for (const pthread_t thread : threads_) pthread_join(thread, nullptr);
   }
 
   void post(async::Job job) override {
     const std::scoped_lock lock(mutex_);
-    if (jobs_.size() >= idle_threads_ && threads_.size() < lanes_ * kThreadsForEachWorker) start_thread();
+    if (threads_.empty()) start_thread();
     jobs_.push_back(std::move(job));
-    has_job_.notify_one();
+    call_help();
   }
 
   size_t threads() const override { return lanes_; }
 
  private:
+  bool needs_help() const { return !jobs_.empty() && (short_jobs_ < lanes_ || !is_watched_); }
+
+  void call_help() {
+    if (!needs_help()) return;
+    if (idle_threads_ == 0 && threads_.size() < lanes_ * kThreadsForEachWorker) start_thread();
+    needed_.notify_one();
+  }
+
   void start_thread() {
     const auto run = [](void* self) -> void* {
       static_cast<GrowingExecutor*>(self)->work();
@@ -60,25 +73,48 @@ class GrowingExecutor final : public async::Executor {
   void work() {
     std::unique_lock lock(mutex_);
     while (true) {
-      has_job_.wait(lock, [this] { return !jobs_.empty() || is_ending_; });
+      needed_.wait(lock, [this] { return needs_help() || is_ending_; });
       if (jobs_.empty()) return;
-      async::Job job = std::move(jobs_.front());
-      jobs_.pop_front();
       --idle_threads_;
-      lock.unlock();
-      job();
-      job = nullptr;
-      lock.lock();
+      short_jobs_ < lanes_ || is_ending_ ? run_next(lock) : watch(lock);
       ++idle_threads_;
     }
   }
 
+  void run_next(std::unique_lock<std::mutex>& lock) {
+    async::Job job = std::move(jobs_.front());
+    jobs_.pop_front();
+    const uint64_t number = ++taken_;
+    ++short_jobs_;
+    call_help();
+    lock.unlock();
+    std::exchange(job, nullptr)();
+    lock.lock();
+    if (number > last_long_job_) --short_jobs_;
+  }
+
+  void watch(std::unique_lock<std::mutex>& lock) {
+    const uint64_t taken_before = taken_;
+    is_watched_ = true;
+    lock.unlock();
+    std::this_thread::sleep_for(kPatience);
+    lock.lock();
+    is_watched_ = false;
+    if (taken_ != taken_before) return;
+    last_long_job_ = taken_;
+    short_jobs_ = 0;
+  }
+
   size_t lanes_;
   std::mutex mutex_;
-  std::condition_variable has_job_;
+  std::condition_variable needed_;
   std::deque<async::Job> jobs_;
   std::vector<pthread_t> threads_;
   size_t idle_threads_ = 0;
+  /// Jobs are numbered as they are taken. Those after `last_long_job_` that still run are the short ones.
+  uint64_t taken_ = 0, last_long_job_ = 0;
+  size_t short_jobs_ = 0;
+  bool is_watched_ = false;
   bool is_ending_ = false;
 };
 
