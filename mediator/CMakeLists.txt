@@ -21,7 +21,13 @@ weft_library(weft_mediator
 )
 target_link_libraries(weft_mediator PUBLIC weft_execops weft_planner)
 target_compile_definitions(weft_mediator PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-add_library(weft::weft ALIAS weft_mediator)
+
+# What a project that holds weft's sources links to. It sees the public headers alone.
+add_library(weft_api INTERFACE)
+target_include_directories(weft_api INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(weft_api INTERFACE cxx_std_20)
+target_link_libraries(weft_api INTERFACE $<LINK_ONLY:weft_mediator>)
+add_library(weft::weft ALIAS weft_api)
 
 add_subdirectory(cli)
 add_subdirectory(export)

@@ -6,7 +6,6 @@
 
 #include "mediator/server/negotiation.h"
 #include "mediator/server/page.h"
-#include "mediator/server/response_body.h"
 #include "weft/error.h"
 
 namespace weft::server {
@@ -152,18 +151,20 @@ void Routes::run_operation(Call& call) {
   metrics_.count(record);
   log_query(record);
   if (failure) std::rethrow_exception(failure);
+  call.body->send(call.last_piece, true);
 }
 
 void Routes::answer(Call& call, const Operation& operation) {
   const PreparedQuery query = mediator_.prepare(operation.query, operation.options);
   const Representation chosen = negotiate(call.request, query.form());
-  ResponseBody body(call.connection, call.request, chosen.content_type());
+  call.body.emplace(call.connection, call.request, chosen.content_type());
   Results results = query.query();
   try {
     results.write(chosen.format, [&](std::string_view piece) {
       call.record.bytes += piece.size();
       call.record.rows = results.rows_read();
-      body.send(piece, results.is_read());
+      if (!results.is_read()) return call.body->send(piece, false);
+      call.last_piece = piece;
     });
   } catch (const Error& error) {
     if (results.has_timed_out()) throw Refusal(504, error.what());
@@ -178,8 +179,8 @@ void Routes::explain(Call& call, const Operation& operation) {
   const ExplainOptions how{
       .format = as_text ? PlanFormat::Text : PlanFormat::Json,
       .analyze = values_of(call.request.parameters(), "analyze") == std::vector<std::string>{"true"}};
-  const std::string plan = mediator_.explain(operation.query, how, operation.options);
-  ResponseBody(call.connection, call.request, as_text ? kPlainText : "application/json").send(plan, true);
+  call.last_piece = mediator_.explain(operation.query, how, operation.options);
+  call.body.emplace(call.connection, call.request, as_text ? kPlainText : "application/json");
 }
 
 void Routes::list_sources(Call& call, const User& user) {

@@ -4,6 +4,7 @@
 #include "mediator/server/connection.h"
 #include "mediator/server/metrics.h"
 #include "mediator/server/protocol.h"
+#include "mediator/server/response_body.h"
 
 namespace weft::server {
 
@@ -21,6 +22,9 @@ class Routes {
     Connection& connection;
     const Request& request;
     QueryRecord record{};
+    std::optional<ResponseBody> body{};
+    /// It goes out last of all: a client that has its answer finds it logged and counted, and its place free.
+    std::string last_piece{};
   };
 
   void route(Call& call);

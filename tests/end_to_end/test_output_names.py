@@ -26,6 +26,18 @@ def test_a_source_file_is_not_replaced() -> None:
     assert data.read_text().endswith(":a :b :c .")
 
 
+@pytest.mark.parametrize("target", ["shop/catalog.toml", "shop/data/a.ttl", "shop/mapping.ttl", "shop/empty.db"])
+@pytest.mark.parametrize("option", ["-o", "--stats"])
+def test_no_file_that_the_catalog_reads_is_replaced(option: str, target: str) -> None:
+    Path("shop/data").mkdir(parents=True)
+    for name in ["data/a.ttl", "mapping.ttl", "empty.db"]:
+        Path("shop", name).touch()
+    catalog = weft.write_catalog(Path("shop/catalog.toml"), {"sources": {
+        "files": {"type": "file", "paths": ["data/*.ttl"]},
+        "database": {"type": "sql", "url": "sqlite:empty.db", "mapping": "mapping.ttl"}}})
+    assert_fails(weft.run(*EVERYTHING, "-c", catalog, option, target), 2, f"{target} is a database or an input")
+
+
 @pytest.mark.parametrize("command, name", [(["export"], "all.nt.bz2"), (["export"], "all.rdf"),
                                            (EVERYTHING, "a.nt.gz")])
 def test_a_name_that_would_mislead_is_refused(command: list[str], name: str) -> None:

@@ -102,9 +102,9 @@ class Served:
         lines = self.request("GET", "/metrics", token=token).text.splitlines()
         return {name: float(value) for name, value in (line.rsplit(" ", 1) for line in lines if line[0] != "#")}
 
-    def wait_for_load(self, running: int, queued: int = 0) -> None:
+    def wait_for_load(self, running: int, queued: int = 0, token: str = "") -> None:
         wanted = {"weft_queries_running": running, "weft_queries_queued": queued}
-        wait_until(lambda: wanted.items() <= self.metrics().items())
+        wait_until(lambda: wanted.items() <= self.metrics(token).items())
 
 
 @contextlib.contextmanager
