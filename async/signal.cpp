@@ -26,21 +26,31 @@ class Signal::Waker {
   std::atomic<State> state_ = State::Running;
 };
 
-Task<> Signal::wait(std::unique_lock<std::mutex>& lock, const Context& context,
-                    std::optional<Clock::time_point> deadline) {
-  const auto waker = std::make_shared<Waker>(context.runtime->workers());
-  waiters_.push_back(waker);
+Task<> Signal::until_woken(std::shared_ptr<Waker> waker, const Context& context,
+                           std::optional<Clock::time_point> deadline) {
+  const Job wake = [waker] { waker->wake(); };
+  const std::stop_callback<Job> on_stop(context.stop, wake);
+  const Runtime::Timer timer = deadline ? context.runtime->call_at(*deadline, wake) : nullptr;
+  Waker& woken = *waker;
+  co_await woken;
+}
+
+Signal::Wait::Wait(Signal& signal, std::unique_lock<std::mutex>& lock, const Context& context,
+                   std::optional<Clock::time_point> deadline)
+    : signal_(signal),
+      lock_(lock),
+      context_(context),
+      waker_(std::make_shared<Waker>(context.runtime->workers())),
+      woken_(until_woken(waker_, context, deadline)) {
+  signal.waiters_.push_back(waker_);
   lock.unlock();
-  {
-    const Job wake = [waker] { waker->wake(); };
-    const std::stop_callback<Job> on_stop(context.stop, wake);
-    const Runtime::Timer timer = deadline ? context.runtime->call_at(*deadline, wake) : nullptr;
-    Waker& woken = *waker;
-    co_await woken;
-  }
-  lock.lock();
-  std::erase(waiters_, waker);
-  context.throw_if_stopped();
+}
+
+void Signal::Wait::await_resume() {
+  lock_.lock();
+  std::erase(signal_.waiters_, waker_);
+  woken_.await_resume();
+  context_.throw_if_stopped();
 }
 
 void Signal::notify_all() {

@@ -3,19 +3,34 @@ weft_library(weft_execops
   blank_node_watch.cpp
   closure.cpp
   construct.cpp
+  distinct.cpp
   execution.cpp
   fetch.cpp
   group.cpp
+  grouping.cpp
+  hash_join.cpp
   join.cpp
+  join_cursor.cpp
+  join_index.cpp
   join_table.cpp
   key_rounds.cpp
+  key_tables.cpp
   lateral.cpp
   memory.cpp
   operator.cpp
   output_gate.cpp
+  parts.cpp
+  range_sort.cpp
+  row_store.cpp
   service.cpp
+  sieve.cpp
   slice.cpp
   sort.cpp
+  sorter.cpp
+  spill.cpp
+  spilled_closure.cpp
   streaming.cpp
+  symmetric_join.cpp
+  workspace.cpp
 )
 target_link_libraries(weft_execops PUBLIC weft_federation)

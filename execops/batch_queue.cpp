@@ -20,20 +20,20 @@ void BatchQueue::close() {
   has_batch_.notify_all();
 }
 
-Task<BatchQueue::Round> BatchQueue::take(size_t rows, std::optional<async::Clock::duration> patience,
-                                         async::Context context) {
+Task<BatchQueue::Round> BatchQueue::take(Portion portion, async::Context context) {
   Round round;
+  size_t bytes = 0;
   std::optional<async::Clock::time_point> deadline;
   std::unique_lock lock(mutex_);
-  while (round.rows < rows) {
+  while (round.rows == 0 || (round.rows < portion.rows && bytes < portion.bytes)) {
     if (batches_.empty()) {
-      if (round.rows > 0 && patience && !deadline) deadline = async::Clock::now() + *patience;
+      if (round.rows > 0 && portion.patience && !deadline) deadline = async::Clock::now() + *portion.patience;
       if (closed_ || (deadline && async::Clock::now() >= *deadline)) break;
       co_await has_batch_.wait(lock, context, deadline);
       continue;
     }
     Batch& next = batches_.front();
-    if (const size_t room = rows - round.rows; next.rows / 2 > room) {
+    if (const size_t room = portion.rows - round.rows; next.rows / 2 > room) {
       round.batches.push_back(next.slice(0, room));
       next = next.slice(room, next.rows);
     } else {
@@ -43,8 +43,18 @@ Task<BatchQueue::Round> BatchQueue::take(size_t rows, std::optional<async::Clock
       has_room_.notify_all();
     }
     round.rows += round.batches.back().rows;
+    if (portion.bytes != SIZE_MAX) bytes += round.batches.back().bytes();
   }
   co_return round;
+}
+
+Task<> BatchQueue::pass_rest_to(Sink& sink, size_t batch_rows, async::Context context) {
+  const Portion ready{.rows = batch_rows, .patience = async::Clock::duration()};
+  while (true) {
+    Round more = co_await take(ready, context);
+    if (more.rows == 0) co_return;
+    for (Batch& batch : more.batches) co_await sink.push(std::move(batch));
+  }
 }
 
 Task<> BatchQueue::connect(size_t capacity, async::Context context,
@@ -67,7 +77,7 @@ Task<BatchQueue::Round> RoundSizes::take_next(BatchQueue& queue, async::Context 
   constexpr std::chrono::seconds kLongestPatience(2);
   const size_t rows = std::exchange(rows_, std::min(4 * rows_, kMostRows));
   const auto patience = std::exchange(patience_, patience_ < kLongestPatience ? 2 * patience_ : patience_);
-  return queue.take(rows, patience, std::move(context));
+  return queue.take({rows, most_bytes_, patience}, std::move(context));
 }
 
 }  // namespace weft::execops

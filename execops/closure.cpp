@@ -1,7 +1,6 @@
-#include <numeric>
-
 #include "execops/key_rounds.h"
 #include "execops/operators.h"
+#include "execops/spilled_closure.h"
 
 namespace weft::execops {
 namespace {
@@ -9,31 +8,54 @@ namespace {
 using federation::Reach;
 
 const Variable kNode = "#node";
+// Its last edge, its place among the origins, and what the workers note of it as they walk.
+constexpr size_t kBytesPerNode = 48;
 
 /// The steps that have been fetched, between numbered nodes. One term in two graphs is two nodes.
 class Edges {
  public:
-  Edges(const Reach& reach, MemoryAccount& memory)
-      : reach_(reach), nodes_({kNode, reach.graph}), reservation_(memory, "a path") {}
+  Edges(const Reach& reach, const Execution& execution, Workspace& workspace)
+      : reach_(reach),
+        execution_(execution),
+        workspace_(workspace),
+        nodes_({kNode, reach.graph}),
+        reservation_(workspace.memory()) {}
 
   /// Many threads may call it at once.
   void add(const Batch& steps) {
     if (steps.rows == 0) return;
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
+    if (spilled_) {
+      lock.unlock();
+      return spilled_->add(steps);
+    }
     const std::vector<uint32_t> from = nodes_.insert(ends(steps, reach_.from));
     const std::vector<uint32_t> to = nodes_.insert(ends(steps, reach_.to));
     last_edge_.resize(nodes_.size(), kNone);
     for (size_t i = 0; i < steps.rows; ++i) {
       edges_.push_back({to[i], std::exchange(last_edge_[from[i]], static_cast<uint32_t>(edges_.size()))});
     }
-    reservation_.resize(nodes_.bytes() + edges_.size() * sizeof(Edge) + last_edge_.size() * sizeof(uint32_t));
+    reservation_.resize(nodes_.bytes() + edges_.size() * sizeof(Edge) + nodes_.size() * kBytesPerNode);
+    if (reservation_.should_spill()) spill();
   }
+
+  /// Null while the steps fit in memory. Otherwise it has them all.
+  SpilledClosure* spilled() { return spilled_ ? &*spilled_ : nullptr; }
 
   const Batch& nodes() const { return nodes_.rows(); }
 
   template <class Visit>
   void for_each_successor(uint32_t node, const Visit& visit) const {
     for (uint32_t edge = last_edge_[node]; edge != kNone; edge = edges_[edge].previous) visit(edges_[edge].to);
+  }
+
+  /// Takes the lists.
+  Batch take_pairs(rdf::Selection& froms, rdf::Selection& tos) const {
+    Batch pairs = nodes().take(std::exchange(froms, {}));
+    pairs.variables[0] = reach_.from;
+    if (reach_.graph.empty()) pairs.keep_columns({&reach_.from, 1});
+    pairs.set(reach_.to, nodes().take(std::exchange(tos, {})).columns[0]);
+    return pairs;
   }
 
  private:
@@ -48,7 +70,28 @@ class Edges {
     return nodes;
   }
 
+  void spill() {
+    spilled_.emplace(reach_, execution_, workspace_);
+    rdf::Selection froms;
+    rdf::Selection tos;
+    for (uint32_t node = 0; node < nodes_.size(); ++node) {
+      for_each_successor(node, [&](uint32_t next) {
+        froms.push_back(node);
+        tos.push_back(next);
+        if (tos.size() == execution_.settings().batch_rows) spilled_->add(take_pairs(froms, tos));
+      });
+    }
+    spilled_->add(take_pairs(froms, tos));
+    nodes_ = rdf::RowSet({});
+    edges_ = std::vector<Edge>();
+    last_edge_ = std::vector<uint32_t>();
+    reservation_.resize(0);
+  }
+
   const Reach& reach_;
+  const Execution& execution_;
+  Workspace& workspace_;
+  std::optional<SpilledClosure> spilled_;
   std::mutex mutex_;
   rdf::RowSet nodes_;
   std::vector<Edge> edges_;
@@ -64,11 +107,12 @@ class Closure final : public Operator {
  private:
   Task<> produce(Run run, Sink& sink) override {
     const std::optional<Batch> starts = starts_of(run);
-    Edges edges(reach_, memory());
+    Edges edges(reach_, execution(), workspace());
     co_await explore(starts, edges, run);
+    if (edges.spilled() != nullptr)
+      co_return co_await edges.spilled()->walk(starts ? &*starts : nullptr, sink, run.context);
 
-    rdf::Selection origins(edges.nodes().rows);
-    std::iota(origins.begin(), origins.end(), 0);
+    rdf::Selection origins = rdf::all_rows(edges.nodes().rows);
     if (starts) {
       rdf::RowSet wanted({reach_.from});
       wanted.insert(*starts);
@@ -102,6 +146,10 @@ class Closure final : public Operator {
       if (keys && keys->rows == 0) co_return;
       co_await step_->run(run.with_keys(keys), add);
       if (!keys || reach_.single_step) co_return;
+      if (edges.spilled() != nullptr) {
+        frontier = {.rows = 1};
+        continue;
+      }
       frontier = edges.nodes().slice(known, edges.nodes().rows);
       frontier.variables[0] = reach_.from;
       known = edges.nodes().rows;
@@ -121,17 +169,9 @@ class Closure final : public Operator {
       for (size_t at = froms.size(); at < tos.size() && !reach_.single_step; ++at)
         edges.for_each_successor(tos[at], reach);
       froms.resize(tos.size(), origins[i]);
-      if (tos.size() >= settings().batch_rows) co_await sink.push(take_pairs(edges, froms, tos));
+      if (tos.size() >= settings().batch_rows) co_await sink.push(edges.take_pairs(froms, tos));
     }
-    co_await sink.push(take_pairs(edges, froms, tos));
-  }
-
-  Batch take_pairs(const Edges& edges, rdf::Selection& froms, rdf::Selection& tos) const {
-    Batch pairs = edges.nodes().take(std::exchange(froms, {}));
-    pairs.variables[0] = reach_.from;
-    if (reach_.graph.empty()) pairs.keep_columns({&reach_.from, 1});
-    pairs.set(reach_.to, edges.nodes().take(std::exchange(tos, {})).columns[0]);
-    return pairs;
+    co_await sink.push(edges.take_pairs(froms, tos));
   }
 
   OperatorPtr step_;

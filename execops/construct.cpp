@@ -22,9 +22,8 @@ class Construct final : public Operator {
 
   void add_blank_nodes(Batch& solutions, rdf::Arena& arena) const {
     for (const Variable& variable : blank_nodes_) {
-      int64_t number = execution().take_numbers(solutions.rows);
-      rdf::Column nodes(solutions.rows);
-      for (rdf::Term& node : nodes) node = arena.blank("c", std::to_string(number++));
+      rdf::Column nodes = execution().take_numbers(solutions.rows);
+      for (rdf::Term& node : nodes) node = arena.blank("c", std::to_string(node.small_integer()));
       solutions.set(variable, std::move(nodes));
     }
   }

@@ -29,7 +29,7 @@ async::Task<bool> Execution::call(const federation::Source& source, async::Conte
   } catch (const SourceError& error) {
     if (failure == Failure::Throws || settings_.on_error != federation::OnError::Partial) throw;
     const std::scoped_lock lock(mutex_);
-    if (missing_sources_.insert(error.source()).second) {
+    if (failures_.try_emplace(error.source(), error.what()).second) {
       warnings_.push_back(std::string("the answer is partial: ") + error.what());
     }
   }
@@ -63,7 +63,23 @@ std::vector<std::string> Execution::warnings() const {
 
 std::vector<std::string> Execution::missing_sources() const {
   const std::scoped_lock lock(mutex_);
-  return {missing_sources_.begin(), missing_sources_.end()};
+  std::vector<std::string> names;
+  names.reserve(failures_.size());
+  for (const auto& [name, failure] : failures_) names.push_back(name);
+  return names;
+}
+
+std::string Execution::failure_of(const std::string& source) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = failures_.find(source);
+  return found != failures_.end() ? found->second : "source '" + source + "' has failed";
+}
+
+rdf::Column Execution::take_numbers(size_t count) {
+  int64_t next = next_number_.fetch_add(static_cast<int64_t>(count));
+  rdf::Column numbers(count);
+  for (rdf::Term& number : numbers) number = rdf::Term::integer(next++);
+  return numbers;
 }
 
 }  // namespace weft::execops

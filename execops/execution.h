@@ -2,7 +2,6 @@
 
 #include <map>
 #include <mutex>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -44,9 +43,11 @@ class Execution {
   void warn(const std::string& message);
   std::vector<std::string> warnings() const;
   std::vector<std::string> missing_sources() const;
+  /// Why one of those is missing.
+  std::string failure_of(const std::string& source) const;
 
-  /// The first of `count` numbers that no other call of this query returns.
-  int64_t take_numbers(size_t count) { return next_number_.fetch_add(static_cast<int64_t>(count)); }
+  /// Rising numbers that no other call of this query returns.
+  rdf::Column take_numbers(size_t count);
 
  private:
   static constexpr size_t kSharedReplyBytes = size_t{8} << 20;
@@ -68,7 +69,7 @@ class Execution {
   std::map<std::string, Account> accounts_;
   std::optional<std::chrono::nanoseconds> fastest_round_trip_;
   std::vector<std::string> warnings_;
-  std::set<std::string> missing_sources_;
+  std::map<std::string, std::string> failures_;
 };
 
 }  // namespace weft::execops

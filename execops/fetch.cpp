@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "execops/operators.h"
-#include "rdf/row_set.h"
+#include "execops/sieve.h"
 
 namespace weft::execops {
 namespace {
@@ -14,25 +14,35 @@ using federation::Source;
 /// The requests of one round, by source.
 class Orders {
  public:
-  void add(Source* source, Order order) {
+  /// A failure that leaves the answer partial is noted in `workspace`.
+  void add(Source* source, Order order, Workspace& workspace) {
     const auto [place, is_new] = place_of_.try_emplace(source, by_source_.size());
-    if (is_new) by_source_.emplace_back(source, std::vector<Order>());
-    by_source_[place->second].second.push_back(std::move(order));
+    if (is_new) by_source_.push_back({source});
+    by_source_[place->second].orders.push_back(std::move(order));
+    by_source_[place->second].workspaces.push_back(&workspace);
   }
 
   Task<> send(Execution& execution, Run run) const {
-    co_await async::for_each(run.context, by_source_.size(), by_source_.size(),
-                             [&](size_t i, async::Context lane) -> Task<> {
-                               Source& source = *by_source_[i].first;
-                               co_await execution.call(source, lane, run.failure, [&](federation::Caller caller) {
-                                 return source.fetch_all(by_source_[i].second, caller);
-                               });
-                             });
+    co_await async::for_each(
+        run.context, by_source_.size(), by_source_.size(), [&](size_t i, async::Context lane) -> Task<> {
+          const Call& call = by_source_[i];
+          const bool answered = co_await execution.call(
+              *call.source, lane, run.failure,
+              [&](federation::Caller caller) { return call.source->fetch_all(call.orders, caller); });
+          if (answered) co_return;
+          for (Workspace* workspace : call.workspaces) workspace->note_error(execution.failure_of(call.source->name()));
+        });
   }
 
  private:
+  struct Call {
+    Source* source;
+    std::vector<Order> orders;
+    std::vector<Workspace*> workspaces;
+  };
+
   std::map<Source*, size_t> place_of_;
-  std::vector<std::pair<Source*, std::vector<Order>>> by_source_;
+  std::vector<Call> by_source_;
 };
 
 class Fetch final : public Operator {
@@ -47,9 +57,9 @@ class Fetch final : public Operator {
   class Delivery {
    public:
     Delivery(Fetch& fetch, const std::shared_ptr<const Batch>& keys, Sink& sink, Orders& orders)
-        : fetch_(fetch), sink_(sink), reservation_(fetch.memory(), "merging the triples of several sources") {
+        : fetch_(fetch), sink_(sink) {
       const federation::Subquery& subquery = fetch.subquery_;
-      if (subquery.merges_duplicates) seen_.emplace(subquery.request.variables);
+      if (subquery.merges_duplicates) seen_.emplace(subquery.request.variables, Partitioning(), 0, fetch.workspace());
       const std::shared_ptr<const Batch> own_keys = fetch.own_keys(keys);
       for (size_t i = 0; i < subquery.sources.size(); ++i) {
         Source* source = subquery.sources[i];
@@ -62,18 +72,24 @@ class Fetch final : public Operator {
           if (watched) fetch_.execution().blank_nodes().check_reply(*source, batch);
           return pass_on(std::move(batch));
         });
-        orders.add(source, {std::move(request), &inlets_.back()});
+        orders.add(source, {std::move(request), &inlets_.back()}, fetch.workspace());
       }
+    }
+
+    /// After all sources have answered.
+    Task<> finish(async::Context context) {
+      FunctionSink late([this](Batch batch) { return push_counted(std::move(batch)); });
+      if (seen_) co_await seen_->finish(late, context);
     }
 
    private:
     Task<> pass_on(Batch batch) {
       if (fetch_.filter_) batch.keep_rows(fetch_.filter_->select(batch));
-      if (seen_) {
-        const std::scoped_lock lock(mutex_);
-        batch.keep_rows(seen_->insert_new(batch));
-        reservation_.resize(seen_->bytes());
-      }
+      if (seen_) batch.keep_rows(seen_->admit(batch));
+      return push_counted(std::move(batch));
+    }
+
+    Task<> push_counted(Batch batch) {
       if (fetch_.subquery_.request.distinct) batch.counts.clear();
       if (batch.counts.empty() || fetch_.subquery_.request.counts) return sink_.push(std::move(batch));
       return push_repeated(std::move(batch));
@@ -94,9 +110,7 @@ class Fetch final : public Operator {
     Fetch& fetch_;
     Sink& sink_;
     std::deque<FunctionSink> inlets_;
-    std::mutex mutex_;
-    std::optional<rdf::RowSet> seen_;
-    Reservation reservation_;
+    std::optional<Sieve> seen_;
   };
 
  private:
@@ -104,6 +118,7 @@ class Fetch final : public Operator {
     Orders orders;
     Delivery delivery(*this, run.keys, sink, orders);
     co_await orders.send(execution(), run);
+    co_await delivery.finish(run.context);
   }
 
   std::shared_ptr<const Batch> own_keys(const std::shared_ptr<const Batch>& keys) const {
@@ -141,7 +156,7 @@ Task<> run_together(Execution& execution, std::span<const Invocation> invocation
   std::vector<const Invocation*> others;
   for (const Invocation& invocation : invocations) {
     if (auto* fetch = dynamic_cast<Fetch*>(invocation.target)) {
-      deliveries.emplace_back(*fetch, invocation.keys, outlets.emplace_back(*fetch, run.context, *invocation.sink),
+      deliveries.emplace_back(*fetch, invocation.keys, outlets.emplace_back(*fetch, run.context, invocation.sink),
                               orders);
     } else {
       others.push_back(&invocation);
@@ -152,6 +167,7 @@ Task<> run_together(Execution& execution, std::span<const Invocation> invocation
     if (i == others.size()) return orders.send(execution, run.in(lane));
     return others[i]->target->run(run.in(lane).with_keys(others[i]->keys), *others[i]->sink);
   });
+  for (Fetch::Delivery& delivery : deliveries) co_await delivery.finish(run.context);
 }
 
 }  // namespace weft::execops

@@ -1,164 +1,128 @@
-#include <algorithm>
+#include <fmt/core.h>
 
+#include "execops/grouping.h"
 #include "execops/operators.h"
-#include "rdf/row_set.h"
-#include "sparql/accumulator.h"
+#include "execops/parts.h"
+#include "execops/sieve.h"
 
 namespace weft::execops {
 namespace {
 
-const Variable kGroupNumber = "#group";
-const Variable kArgument = "#argument";
-
-/// One aggregate's state for one run.
-class RunningAggregate {
- public:
-  RunningAggregate(const sparql::Aggregate& aggregate, std::vector<Variable> row_variables)
-      : accumulator_(sparql::make_accumulator(aggregate)) {
-    if (!aggregate.distinct) return;
-    if (aggregate.argument) row_variables = {kArgument};
-    row_variables.push_back(kGroupNumber);
-    seen_.emplace(std::move(row_variables));
-  }
-
-  /// `values` is empty for COUNT(*).
-  void add(const Batch& batch, size_t group_count, std::vector<uint32_t> groups, rdf::Column values) {
-    if (!seen_) return accumulator_->add(group_count, groups, values, batch.counts);
-    Batch rows = values.empty() ? batch : Batch{batch.rows, {kArgument}, {values}};
-    rows.set(kGroupNumber, rdf::integer_column(groups));
-    const rdf::Selection fresh = seen_->insert_new(rows);
-    for (size_t i = 0; i < fresh.size(); ++i) {
-      groups[i] = groups[fresh[i]];
-      if (!values.empty()) values[i] = values[fresh[i]];
-    }
-    groups.resize(fresh.size());
-    values.resize(std::min(values.size(), fresh.size()));
-    accumulator_->add(group_count, groups, values, {});
-  }
-
-  rdf::Column finish(size_t group_count, rdf::Arena& arena) { return accumulator_->finish(group_count, arena); }
-  size_t bytes() const { return accumulator_->bytes() + (seen_ ? seen_->bytes() : 0); }
-
- private:
-  std::unique_ptr<sparql::Accumulator> accumulator_;
-  std::optional<rdf::RowSet> seen_;
-};
+const rdf::Term kNoAggregate = rdf::Term::integer(-1);
 
 class Group final : public Operator {
  public:
-  Group(Execution& execution, OperatorPtr input, std::vector<Variable> keys,
-        const std::vector<sparql::Aggregate>& aggregates, std::vector<Variable> row_variables, Variable placeholder)
+  Group(Execution& execution, OperatorPtr input, GroupProgram program, std::vector<Variable> row_variables,
+        Variable placeholder)
       : Operator(execution),
         input_(std::move(input)),
-        keys_(std::move(keys)),
-        aggregates_(aggregates),
-        row_variables_(std::move(row_variables)),
+        program_(std::move(program)),
         placeholder_(std::move(placeholder)) {
-    for (const sparql::Aggregate& aggregate : aggregates) {
-      arguments_.push_back(aggregate.argument
-                               ? std::make_unique<sparql::Evaluator>(aggregate.argument, execution.environment())
-                               : nullptr);
+    sparql::VariableSet kept(program_.keys);
+    for (size_t i = 0; i < program_.aggregates.size(); ++i) {
+      const sparql::ExprPtr& argument = program_.aggregates[i].argument;
+      const Variable* variable = argument ? argument->as<Variable>() : nullptr;
+      const Variable column = variable != nullptr ? *variable : argument ? fmt::format("#argument{}", i) : "";
+      program_.arguments.push_back(column);
+      if (argument && variable == nullptr) evaluators_.try_emplace(column, argument, execution.environment());
+      if (program_.aggregates[i].distinct) {
+        const sparql::VariableSet told_apart =
+            argument ? sparql::VariableSet{column} : sparql::VariableSet(row_variables);
+        distinct_variables_[i] = (told_apart | sparql::VariableSet(program_.keys)).list();
+      } else {
+        kept.insert(column);
+      }
     }
+    kept_ = kept.list();
   }
 
  private:
-  struct Groups {
-    std::mutex mutex;
-    rdf::RowSet keys;
-    std::vector<RunningAggregate> aggregates;
-    Reservation reservation;
-  };
+  /// One for each aggregate with DISTINCT, by its place.
+  using Sieves = std::map<size_t, Sieve>;
 
-  Task<> produce(Run run, Sink& sink) override {
-    Groups groups{.keys = rdf::RowSet(keys_), .reservation = {memory(), "GROUP BY"}};
-    for (const sparql::Aggregate& aggregate : aggregates_) groups.aggregates.emplace_back(aggregate, row_variables_);
-    if (keys_.empty()) groups.keys.insert(Batch{.rows = 1});
-    FunctionSink gather([&](Batch batch) -> Task<> {
-      add(groups, batch);
-      co_return;
-    });
-    co_await input_->run(run, gather);
+  Task<> produce(Run run, Sink& sink) override { return produce_parts(std::move(run), all_into(sink)); }
 
-    Batch result = groups.keys.rows();
-    rdf::Arena& arena = result.new_arena();
-    for (size_t i = 0; i < aggregates_.size(); ++i) {
-      result.set(aggregates_[i].result, groups.aggregates[i].finish(result.rows, arena));
-    }
-    co_await push_in_parallel(result, run, sink);
+  Task<> produce_parts(Run run, PartTaker take) override {
+    co_await for_each_part(*input_, program_.scheme, run, workspace(),
+                           [&](const Part& rows, async::Context lane) -> Task<> {
+                             Grouping grouping(program_, level_within(program_.scheme), workspace());
+                             co_await add_all(rows, grouping, lane);
+                             if (program_.scheme.input == Partitioning::Input::Whole)
+                               co_return co_await grouping.finish(take, lane);
+                             const Part groups = [&](Sink& sink, async::Context inner) {
+                               return grouping.finish(all_into(sink), std::move(inner));
+                             };
+                             co_await take(groups, lane);
+                           });
   }
 
-  void add(Groups& groups, Batch& batch) const {
+  Task<> add_all(const Part& rows, Grouping& grouping, async::Context context) {
+    Sieves sieves;
+    for (const auto& [place, variables] : distinct_variables_)
+      sieves.try_emplace(place, variables, Partitioning{.is_parallel = program_.scheme.is_parallel},
+                         level_within(program_.scheme), workspace());
+    if (program_.keys.empty() && !program_.counts_rows) grouping.add({1, {GroupProgram::kOnlyFor}, {{kNoAggregate}}});
+    FunctionSink gather([&](Batch batch) -> Task<> {
+      add(std::move(batch), sieves, grouping);
+      co_return;
+    });
+    co_await rows(gather, context);
+    for (auto& entry : sieves) {
+      FunctionSink late([&](Batch batch) -> Task<> {
+        add_for(rdf::Term::integer(static_cast<int64_t>(entry.first)), std::move(batch), grouping);
+        co_return;
+      });
+      co_await entry.second.finish(late, context);
+    }
+  }
+
+  void add(Batch batch, Sieves& sieves, Grouping& grouping) const {
     if (const rdf::Column* marks = batch.find(placeholder_)) {
-      const std::scoped_lock lock(groups.mutex);
-      groups.keys.insert(batch);
+      add_for(kNoAggregate, batch, grouping);
       batch.keep_rows(rdf::rows_where(batch.rows, [&](uint32_t row) { return !(*marks)[row].is_bound(); }));
       if (batch.rows == 0) return;
     }
-    std::vector<rdf::Column> values;
-    values.reserve(arguments_.size());
-    for (const auto& argument : arguments_) values.push_back(argument ? argument->values(batch) : rdf::Column());
-
-    const std::scoped_lock lock(groups.mutex);
-    const std::vector<uint32_t> numbers = keys_.empty() ? std::vector<uint32_t>(batch.rows) : groups.keys.insert(batch);
-    size_t bytes = groups.keys.bytes();
-    for (size_t i = 0; i < values.size(); ++i) {
-      groups.aggregates[i].add(batch, groups.keys.size(), numbers, std::move(values[i]));
-      bytes += groups.aggregates[i].bytes();
+    for (const auto& [column, evaluator] : evaluators_) batch.set(column, evaluator.values(batch));
+    for (auto& [place, sieve] : sieves) {
+      Batch values = batch;
+      values.keep_columns(distinct_variables_.at(place));
+      values.counts.clear();
+      values.keep_rows(sieve.admit(values));
+      add_for(rdf::Term::integer(static_cast<int64_t>(place)), std::move(values), grouping);
     }
-    groups.reservation.resize(bytes);
+    if (!sieves.empty() && sieves.size() == program_.aggregates.size()) return;
+    batch.keep_columns(kept_);
+    grouping.add(batch);
+  }
+
+  static void add_for(rdf::Term aggregate, Batch batch, Grouping& grouping) {
+    batch.set(GroupProgram::kOnlyFor, rdf::Column(batch.rows, aggregate));
+    grouping.add(batch);
   }
 
   OperatorPtr input_;
-  std::vector<Variable> keys_;
-  std::vector<sparql::Aggregate> aggregates_;
-  std::vector<std::unique_ptr<sparql::Evaluator>> arguments_;
-  std::vector<Variable> row_variables_;
+  GroupProgram program_;
   Variable placeholder_;
-};
-
-class Bulk final : public Operator {
- public:
-  Bulk(Execution& execution, OperatorPtr input, std::vector<Variable> variables)
-      : Operator(execution), input_(std::move(input)), variables_(std::move(variables)) {}
-
- private:
-  Task<> produce(Run run, Sink& sink) override {
-    std::mutex mutex;
-    rdf::RowSet rows(variables_);
-    std::vector<rdf::Count> counts;
-    Reservation reservation(memory(), "counting equal rows");
-    FunctionSink gather([&](Batch batch) -> Task<> {
-      const std::scoped_lock lock(mutex);
-      const std::vector<uint32_t> numbers = rows.insert(batch);
-      counts.resize(rows.size());
-      for (size_t row = 0; row < batch.rows; ++row) {
-        counts[numbers[row]] = rdf::add_counts(counts[numbers[row]], batch.count(row));
-      }
-      reservation.resize(rows.bytes() + counts.size() * sizeof(rdf::Count));
-      co_return;
-    });
-    co_await input_->run(run, gather);
-
-    Batch result = rows.rows();
-    result.counts = std::move(counts);
-    co_await push_in_parallel(result, run, sink);
-  }
-
-  OperatorPtr input_;
-  std::vector<Variable> variables_;
+  std::map<Variable, sparql::Evaluator> evaluators_;
+  /// For each aggregate with DISTINCT, the keys and what it tells rows apart by.
+  std::map<size_t, std::vector<Variable>> distinct_variables_;
+  /// What the other aggregates read.
+  std::vector<Variable> kept_;
 };
 
 }  // namespace
 
 OperatorPtr make_group(Execution& execution, OperatorPtr input, std::vector<Variable> keys,
                        const std::vector<sparql::Aggregate>& aggregates, std::vector<Variable> row_variables,
-                       Variable placeholder) {
-  return std::make_shared<Group>(execution, std::move(input), std::move(keys), aggregates, std::move(row_variables),
+                       Variable placeholder, Partitioning scheme) {
+  GroupProgram program{.keys = std::move(keys), .aggregates = aggregates, .scheme = std::move(scheme)};
+  return std::make_shared<Group>(execution, std::move(input), std::move(program), std::move(row_variables),
                                  std::move(placeholder));
 }
 
-OperatorPtr make_bulk(Execution& execution, OperatorPtr input, std::vector<Variable> variables) {
-  return std::make_shared<Bulk>(execution, std::move(input), std::move(variables));
+OperatorPtr make_bulk(Execution& execution, OperatorPtr input, std::vector<Variable> variables, Partitioning scheme) {
+  GroupProgram program{.keys = std::move(variables), .counts_rows = true, .scheme = std::move(scheme)};
+  return std::make_shared<Group>(execution, std::move(input), std::move(program), std::vector<Variable>(), "");
 }
 
 }  // namespace weft::execops

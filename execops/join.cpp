@@ -6,9 +6,10 @@
 
 #include "execops/batch_queue.h"
 #include "execops/fetch.h"
-#include "execops/join_table.h"
+#include "execops/hash_join.h"
 #include "execops/key_rounds.h"
 #include "execops/operators.h"
+#include "execops/symmetric_join.h"
 
 namespace weft::execops {
 namespace {
@@ -17,10 +18,13 @@ using Round = BatchQueue::Round;
 
 // A bind join remembers what it has fetched, so that no key is sent twice, up to this size.
 constexpr size_t kRememberedBytes = size_t{32} << 20;
+constexpr double kBytesOfRow = 100;
 
 struct Step {
-  Step(JoinStep step, const sparql::Environment& environment)
-      : right(std::move(step.right)), program(std::move(step.semantics), environment), flow(std::move(step.keys)) {}
+  Step(JoinStep step, const Execution& execution)
+      : right(std::move(step.right)),
+        program(std::move(step.semantics), std::move(step.scheme), execution),
+        flow(std::move(step.keys)) {}
 
   /// It can be fetched before any left row has come.
   bool is_independent() const { return flow.variables.empty() && flow.addresses.empty(); }
@@ -32,8 +36,8 @@ struct Step {
 
 /// One step during one run. The rows of its right side are pushed here.
 struct RunningStep final : Sink {
-  RunningStep(const Step& planned, MemoryAccount& memory, size_t batch_rows)
-      : step(planned), keys(planned.flow), table(planned.program, memory, batch_rows) {}
+  RunningStep(const Step& planned, Workspace& workspace)
+      : step(planned), keys(planned.flow), table(planned.program, workspace) {}
 
   Task<> push(Batch batch) override {
     keys.keep_requested(batch);
@@ -43,26 +47,27 @@ struct RunningStep final : Sink {
 
   const Step& step;
   KeyRounds keys;
-  JoinTable table;
+  HashJoin table;
 };
 
 class RunningJoin {
  public:
-  RunningJoin(Execution& execution, MemoryAccount& memory, const std::deque<Step>& steps, size_t first_round_rows,
+  RunningJoin(Execution& execution, Workspace& workspace, const std::deque<Step>& steps, size_t first_round_rows,
               Run run)
       : execution_(execution),
         settings_(execution.settings()),
         first_round_rows_(first_round_rows),
+        round_bytes_(workspace.memory().limit() / kRoundShare),
         run_(std::move(run)) {
-    for (const Step& step : steps) steps_.emplace_back(step, memory, settings_.batch_rows);
+    for (const Step& step : steps) steps_.emplace_back(step, workspace);
   }
 
-  Task<> join(Operator& left, Sink& sink) {
+  Task<> join(const Part& left, Sink& sink) {
+    if (steps_.empty()) co_return co_await left(sink, run_.context);
     const auto run_stages = [&](async::Context context) {
-      return BatchQueue::connect(
-          settings_.queue_batches, context,
-          [&](Sink& queue, async::Context lane) { return left.run(run_.in(lane), queue); },
-          [&](BatchQueue& queue, async::Context lane) { return run_from(0, queue, sink, lane); });
+      return BatchQueue::connect(settings_.queue_batches, context, left, [&](BatchQueue& queue, async::Context lane) {
+        return run_from(0, queue, sink, lane);
+      });
     };
     if (std::ranges::none_of(steps_, [](const RunningStep& running) { return running.step.is_independent(); })) {
       co_return co_await run_stages(run_.context);
@@ -90,6 +95,9 @@ class RunningJoin {
       if (running.step.is_independent()) invocations.push_back({running.step.right.get(), nullptr, &running});
     }
     co_await run_together(execution_, invocations, run_.in(context));
+    for (RunningStep& running : steps_) {
+      if (running.step.is_independent()) co_await running.table.prepare(context);
+    }
     const std::scoped_lock lock(mutex_);
     has_independent_ = true;
     independent_arrived_.notify_all();
@@ -98,10 +106,10 @@ class RunningJoin {
   Task<> run_from(size_t first, BatchQueue& input, Sink& sink, async::Context context) {
     const federation::KeyFlow& flow = steps_[first].step.flow;
     // A round costs a request a source, so with many sources it pays to wait longer for a full one.
-    RoundSizes sizes(first_round_rows_, flow.remote ? settings_.batch_wait * std::max<size_t>(1, flow.sources / 4)
-                                                    : async::Clock::duration());
-    Task<Round> taking =
-        flow.single_round ? input.take(SIZE_MAX, std::nullopt, context) : sizes.take_next(input, context);
+    RoundSizes sizes(
+        first_round_rows_, round_bytes_,
+        flow.remote ? settings_.batch_wait * std::max<size_t>(1, flow.sources / 4) : async::Clock::duration());
+    Task<Round> taking = flow.single_round ? input.take({}, context) : sizes.take_next(input, context);
     Round round = co_await taking;
     if (round.rows == 0) co_return;
     const size_t end = end_of_stage(first, round.rows);
@@ -119,14 +127,16 @@ class RunningJoin {
   size_t end_of_stage(size_t first, size_t rows) const {
     double kept = 1;
     bool has_round_trip = false;
+    bool may_spill = false;
     size_t end = first;
     for (; end < steps_.size(); ++end) {
       const federation::KeyFlow& flow = steps_[end].step.flow;
       const bool is_independent = steps_[end].step.is_independent();
       const double waste = static_cast<double>(rows) * (1 - kept) * flow.key_cost;
-      const bool pays = has_round_trip && flow.remote && waste <= flow.round_cost;
+      const bool pays = has_round_trip && !may_spill && flow.remote && waste <= flow.round_cost;
       if (end > first && !is_independent && (flow.single_round || flow.ready_at_step > first || !pays)) break;
       has_round_trip |= !is_independent;
+      may_spill |= is_independent && flow.whole_cost * kBytesOfRow > static_cast<double>(round_bytes_);
       kept *= std::min(1.0, flow.selectivity);
     }
     return end;
@@ -135,29 +145,37 @@ class RunningJoin {
   Task<> run_stage(size_t first, size_t end, Round round, RoundSizes& sizes, BatchQueue& input, Sink& sink,
                    async::Context context) {
     std::deque<FunctionSink> probes;
-    Sink* entrance = &sink;
+    // Where the rows go after each step, from the last one to before the first.
+    std::vector<Sink*> outlets = {&sink};
     for (size_t i = end; i-- > first;) {
-      entrance = &probes.emplace_back([&table = steps_[i].table, next = entrance, &context](Batch batch) {
+      outlets.push_back(&probes.emplace_back([&table = steps_[i].table, next = outlets.back(), &context](Batch batch) {
         return table.probe(std::move(batch), *next, context);
-      });
+      }));
     }
+    Sink& entrance = *outlets.back();
+    const auto drain_before = [&](size_t stop) -> Task<> {
+      for (size_t i = first; i < stop; ++i) co_await steps_[i].table.drain(*outlets[end - 1 - i], context);
+    };
     while (round.rows > 0) {
       co_await fetch_round(first, end, round, context);
       co_await async::for_each(context, round.batches.size(), run_.threads(), [&](size_t i, const async::Context&) {
-        return entrance->push(std::move(round.batches[i]));
+        return entrance.push(std::move(round.batches[i]));
       });
-      const auto is_whole = [](const RunningStep& running) { return running.keys.is_whole(); };
-      if (std::all_of(steps_.begin() + first, steps_.begin() + end, is_whole)) break;
+      // Rows that were put off must get past the steps whose tables last only for this round.
+      size_t keyed_end = end;
+      while (keyed_end > first && steps_[keyed_end - 1].keys.is_whole() &&
+             steps_[keyed_end - 1].step.flow.addresses.empty())
+        --keyed_end;
+      co_await drain_before(keyed_end);
+      if (keyed_end == first) break;
       round = co_await sizes.take_next(input, context);
     }
-    if (round.rows == 0) co_return;
-    co_await async::for_each(context, run_.threads(), run_.threads(), [&](size_t, async::Context lane) -> Task<> {
-      while (true) {
-        Round more = co_await input.take(settings_.batch_rows, async::Clock::duration(), lane);
-        if (more.rows == 0) co_return;
-        for (Batch& batch : more.batches) co_await entrance->push(std::move(batch));
-      }
-    });
+    if (round.rows > 0) {
+      co_await async::for_each(context, run_.threads(), run_.threads(), [&](size_t, async::Context lane) {
+        return input.pass_rest_to(entrance, settings_.batch_rows, std::move(lane));
+      });
+    }
+    co_await drain_before(end);
   }
 
   Task<> fetch_round(size_t first, size_t end, const Round& round, async::Context context) {
@@ -172,7 +190,8 @@ class RunningJoin {
       needs_independent |= running.step.is_independent();
       if (running.keys.is_whole() && flow.addresses.empty()) continue;
       for (const Variable& variable : flow.addresses) addresses[variable] = values_of(variable, round);
-      if (running.table.bytes() + running.keys.bytes() > kRememberedBytes) {
+      if (running.table.has_spilled() ||
+          running.table.bytes() + running.keys.bytes() > std::min(kRememberedBytes, round_bytes_)) {
         running.table.clear();
         running.keys.forget();
       }
@@ -185,6 +204,9 @@ class RunningJoin {
       }
     }
     co_await run_together(execution_, invocations, run);
+    for (size_t i = first; i < end; ++i) {
+      if (!steps_[i].step.is_independent()) co_await steps_[i].table.prepare(context);
+    }
     std::unique_lock lock(mutex_);
     while (needs_independent && !has_independent_) co_await independent_arrived_.wait(lock, context);
   }
@@ -210,7 +232,7 @@ class RunningJoin {
 
   Execution& execution_;
   const federation::Settings& settings_;
-  size_t first_round_rows_;
+  size_t first_round_rows_, round_bytes_;
   Run run_;
   std::deque<RunningStep> steps_;
   std::mutex mutex_;
@@ -222,15 +244,28 @@ class Join final : public Operator {
  public:
   Join(Execution& execution, OperatorPtr left, std::vector<JoinStep> steps, size_t first_round_rows)
       : Operator(execution), left_(std::move(left)), first_round_rows_(first_round_rows) {
-    for (JoinStep& step : steps) steps_.emplace_back(std::move(step), execution.environment());
+    for (JoinStep& step : steps) {
+      if (step.scheme.is_symmetric) {
+        symmetric_.emplace(std::move(step), execution);
+      } else {
+        steps_.emplace_back(std::move(step), execution);
+      }
+    }
   }
 
  private:
   Task<> produce(Run run, Sink& sink) override {
-    RunningJoin running(execution(), memory(), steps_, first_round_rows_, run);
-    co_await running.join(*left_, sink);
+    const Part left = [&](Sink& rows, async::Context lane) {
+      if (!symmetric_) return left_->run(run.in(std::move(lane)), rows);
+      return join_symmetrically(*left_, *symmetric_->right, symmetric_->program, workspace(), run.in(std::move(lane)),
+                                rows);
+    };
+    RunningJoin running(execution(), workspace(), steps_, first_round_rows_, run);
+    co_await running.join(left, sink);
   }
 
+  /// Only the first step can be.
+  std::optional<Step> symmetric_;
   OperatorPtr left_;
   std::deque<Step> steps_;
   size_t first_round_rows_;

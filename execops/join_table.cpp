@@ -1,8 +1,8 @@
 #include "execops/join_table.h"
 
 #include <algorithm>
-#include <bit>
-#include <numeric>
+
+#include "rdf/row_set.h"
 
 namespace weft::execops {
 namespace {
@@ -10,8 +10,9 @@ namespace {
 using rdf::Selection;
 using sparql::JoinKind;
 
-constexpr uint32_t kNone = UINT32_MAX;
-constexpr size_t kIndexBytesPerRow = 20;
+constexpr size_t kIndexBytesPerRow = 32;
+// Left rows that give more batches of pairs than this have a heavy key.
+constexpr size_t kUsualBatchesOfPairs = 8;
 
 struct MaskedRows {
   std::vector<bool> mask;
@@ -21,8 +22,7 @@ struct MaskedRows {
 /// The batch's rows, grouped by which of the variables they bind.
 std::vector<MaskedRows> group_by_bound(const Batch& batch, const std::vector<Variable>& variables) {
   std::vector<MaskedRows> groups(1);
-  groups[0].rows.resize(batch.rows);
-  std::iota(groups[0].rows.begin(), groups[0].rows.end(), 0);
+  groups[0].rows = rdf::all_rows(batch.rows);
   const rdf::Columns columns(batch, variables);
   for (size_t column = 0; column < columns.size(); ++column) {
     const auto is_bound = [&](uint32_t row) { return columns.at(row, column).is_bound(); };
@@ -44,118 +44,67 @@ std::vector<MaskedRows> group_by_bound(const Batch& batch, const std::vector<Var
 
 }  // namespace
 
-JoinProgram::JoinProgram(sparql::JoinSemantics meaning, const sparql::Environment& environment)
-    : semantics(std::move(meaning)) {
-  if (semantics.kind == JoinKind::Inner || semantics.kind == JoinKind::Left) pair_variables = semantics.output;
+JoinProgram::JoinProgram(sparql::JoinSemantics meaning, federation::Partitioning partitioning,
+                         const Execution& execution)
+    : semantics(std::move(meaning)), scheme(std::move(partitioning)), batch_rows(execution.settings().batch_rows) {
+  if (gives_pairs()) pair_variables = semantics.output;
   if (!semantics.condition) return;
-  condition.emplace(semantics.condition, environment);
+  condition.emplace(semantics.condition, execution.environment());
   pair_variables |= semantics.condition->variables;
 }
 
-/// Chains the rows of one part that hash alike on some variables.
-class JoinTable::Index {
- public:
-  struct Entry {
-    uint32_t hash, row, next;
-  };
-
-  explicit Index(std::vector<Variable> variables) : variables_(std::move(variables)) {}
-
-  void catch_up(const Batch& table, const Selection& rows) {
-    if (entries_.size() == rows.size()) return;
-    size_t linked = entries_.size();
-    const rdf::Columns columns(table, variables_);
-    for (size_t i = linked; i < rows.size(); ++i) entries_.push_back({columns.hash(rows[i]), rows[i], kNone});
-    if (entries_.size() > heads_.size()) {
-      heads_.assign(std::bit_ceil(2 * entries_.size()), kNone);
-      linked = 0;
-    }
-    // Backwards, so that a chain lists its rows in the order in which they came.
-    for (size_t i = entries_.size(); i-- > linked;) {
-      entries_[i].next = std::exchange(heads_[entries_[i].hash & (heads_.size() - 1)], static_cast<uint32_t>(i));
-    }
+Batch JoinProgram::rest_of(Batch left, const Matched& matched) const {
+  if (semantics.kind == JoinKind::Inner) return {};
+  left.keep_columns(semantics.output.list());
+  if (semantics.kind == JoinKind::Mark) {
+    rdf::Column marks(left.rows);
+    for (size_t row = 0; row < left.rows; ++row) marks[row] = rdf::Term::boolean(matched[row]);
+    left.set(semantics.mark, std::move(marks));
+  } else {
+    left.keep_rows(rdf::rows_where(left.rows, [&](uint32_t row) { return !matched[row]; }));
   }
-
-  const std::vector<Variable>& variables() const { return variables_; }
-  const uint32_t& head(uint32_t hash) const { return heads_[hash & (heads_.size() - 1)]; }
-  const Entry& entry(uint32_t place) const { return entries_[place]; }
-
- private:
-  std::vector<Variable> variables_;
-  std::vector<uint32_t> heads_;
-  std::vector<Entry> entries_;
-};
-
-/// Lists the matching pairs of one pass, and remembers where it stopped.
-class JoinTable::Cursor {
- public:
-  Cursor(const Pass& pass, const Batch& left, const Batch& right)
-      : pass_(pass), left_(left, pass.index->variables()), right_(right, pass.index->variables()) {
-    hashes_.reserve(pass.left_rows.size());
-    for (const uint32_t row : pass.left_rows) {
-      hashes_.push_back(left_.hash(row));
-      __builtin_prefetch(&pass.index->head(hashes_.back()));
-    }
-    chains_.reserve(hashes_.size());
-    for (const uint32_t hash : hashes_) {
-      chains_.push_back(pass.index->head(hash));
-      if (chains_.back() != kNone) __builtin_prefetch(&pass.index->entry(chains_.back()));
-    }
-  }
-
-  /// False when no pair is left. It skips the left rows that are `settled`, and all but a first match if `one_each`.
-  bool next(size_t most, const std::vector<char>* settled, bool one_each, Selection& lefts, Selection& rights) {
-    lefts.clear();
-    rights.clear();
-    for (; place_ < chains_.size(); ++place_) {
-      const uint32_t row = pass_.left_rows[place_];
-      if (settled != nullptr && (*settled)[row] != 0) continue;
-      for (uint32_t& chain = chains_[place_]; chain != kNone;) {
-        if (lefts.size() == most) return true;
-        const Index::Entry& entry = pass_.index->entry(chain);
-        chain = entry.next;
-        if (entry.hash != hashes_[place_] || !left_.equals(row, right_, entry.row)) continue;
-        lefts.push_back(row);
-        rights.push_back(entry.row);
-        if (one_each) break;
-      }
-    }
-    return !lefts.empty();
-  }
-
- private:
-  const Pass& pass_;
-  rdf::Columns left_, right_;
-  std::vector<uint32_t> hashes_, chains_;
-  size_t place_ = 0;
-};
-
-JoinTable::JoinTable(const JoinProgram& program, MemoryAccount& memory, size_t batch_rows)
-    : program_(program), batch_rows_(batch_rows), owners_(std::make_shared<Batch>()), reservation_(memory, "a join") {}
-
-JoinTable::~JoinTable() = default;
+  return left;
+}
 
 void JoinTable::add(Batch batch) {
-  if (batch.rows == 0) return;
-  const std::vector<MaskedRows> groups = group_by_bound(batch, program_.semantics.shared);
-  const size_t bytes = batch.bytes() + batch.rows * kIndexBytesPerRow;
-  const std::scoped_lock lock(mutex_);
-  reservation_.grow(bytes);
-  if (rows_.rows + batch.rows >= kNone) throw Error("a join holds more rows than the limit of 2^32");
-  for (const MaskedRows& group : groups) {
-    Selection& rows = parts_[group.mask].rows;
-    for (const uint32_t row : group.rows) rows.push_back(static_cast<uint32_t>(rows_.rows) + row);
+  reservation_.grow(batch.bytes() + batch.rows * kIndexBytesPerRow);
+  for (Batch& piece : RowStore::pieces_of(std::move(batch), workspace_.memory())) {
+    std::vector<MaskedRows> groups = group_by_bound(piece, program_.semantics.shared);
+    const std::scoped_lock lock(mutex_);
+    const uint32_t first = rows_.add(std::move(piece));
+    for (MaskedRows& group : groups) {
+      if (first % RowStore::kChunkRows > 0) {
+        for (uint32_t& row : group.rows) row += first % RowStore::kChunkRows;
+      }
+      Part& part = parts_[group.mask];
+      part.rows += group.rows.size();
+      part.pieces.push_back({first >> RowStore::kRowBits, std::move(group.rows)});
+    }
   }
-  owners_->keep_alive(batch);
-  batch.owners.clear();
-  rows_.append(std::move(batch));
 }
 
 void JoinTable::clear() {
   rows_ = {};
-  owners_ = std::make_shared<Batch>();
   parts_.clear();
   reservation_.resize(0);
+}
+
+JoinIndex& JoinTable::index_on(const Mask& mask, Part& part) {
+  if (const auto known = part.indexes.find(mask); known != part.indexes.end()) return known->second;
+  std::vector<Variable> compared;
+  for (size_t i = 0; i < mask.size(); ++i) {
+    if (mask[i]) compared.push_back(program_.semantics.shared[i]);
+  }
+  const federation::Partitioning& scheme = program_.scheme;
+  const bool is_partitioned =
+      scheme.is_parallel && !compared.empty() && (!scheme.broadcasts || part.rows >= federation::kBroadcastRows);
+  workspace_.note_choice(is_partitioned ? "hash partitions" : "broadcast");
+  return part.indexes.try_emplace(mask, std::move(compared), is_partitioned).first->second;
+}
+
+Task<> JoinTable::prepare(async::Context context) {
+  for (auto& entry : parts_)
+    co_await index_on(entry.first, entry.second).catch_up_in_parallel(rows_, entry.second.pieces, context);
 }
 
 std::vector<JoinTable::Pass> JoinTable::passes_for(const Batch& left) {
@@ -174,84 +123,105 @@ std::vector<JoinTable::Pass> JoinTable::passes_for(const Batch& left) {
     const std::scoped_lock lock(mutex_);
     for (auto& [right_mask, part] : parts_) {
       Mask both = right_mask;
-      std::vector<Variable> compared;
       bool overlaps = false;
       for (size_t i = 0; i < both.size(); ++i) {
         both[i] = both[i] && group.mask[i];
-        if (both[i]) compared.push_back(semantics.shared[i]);
         overlaps |= both[i] && !is_substituted(semantics.shared[i], group.mask);
       }
       if (semantics.kind == JoinKind::Minus && !overlaps) continue;
-      std::unique_ptr<Index>& index = part.indexes[both];
-      if (!index) index = std::make_unique<Index>(std::move(compared));
-      index->catch_up(rows_, part.rows);
-      passes.push_back({group.rows, index.get()});
+      JoinIndex& index = index_on(both, part);
+      index.catch_up(rows_, part.pieces);
+      passes.push_back({group.rows, &index});
     }
   }
   return passes;
 }
 
-Batch JoinTable::combine(const Batch& left, const Selection& left_rows, const Selection& right_rows) const {
-  Batch pairs{.rows = left_rows.size(), .owners = left.owners};
-  pairs.owners.push_back(owners_);
+Batch JoinTable::combine(const Batch& left, const Pairs& pairs) const {
+  Batch both{.rows = pairs.lefts.size(), .owners = left.owners};
+  both.owners.push_back(rows_.owner());
   size_t hint = 0;
   for (const Variable& variable : program_.pair_variables) {
     const rdf::Column* from_left = left.find(variable, hint);
-    const rdf::Column* from_right = rows_.find(variable);
+    const RowStore::Cells* from_right = rows_.find(variable);
     if (from_left == nullptr && from_right == nullptr) continue;
-    rdf::Column column(pairs.rows);
-    for (size_t i = 0; i < pairs.rows; ++i) {
-      if (from_left != nullptr) column[i] = (*from_left)[left_rows[i]];
-      if (from_right != nullptr && !column[i].is_bound()) column[i] = (*from_right)[right_rows[i]];
+    rdf::Column column = from_left == nullptr ? from_right->gather(pairs.rights) : rdf::Column(both.rows);
+    for (size_t i = 0; i < both.rows && from_left != nullptr; ++i) {
+      column[i] = (*from_left)[pairs.lefts[i]];
+      if (from_right != nullptr && !column[i].is_bound()) column[i] = (*from_right)[pairs.rights[i]];
     }
-    pairs.variables.push_back(variable);
-    pairs.columns.push_back(std::move(column));
+    both.variables.push_back(variable);
+    both.columns.push_back(std::move(column));
   }
-  if (!left.counts.empty() || !rows_.counts.empty()) {
-    pairs.counts.resize(pairs.rows);
-    for (size_t i = 0; i < pairs.rows; ++i) {
-      pairs.counts[i] = rdf::multiply_counts(left.count(left_rows[i]), rows_.count(right_rows[i]));
+  if (!left.counts.empty() || rows_.has_counts()) {
+    both.counts.resize(both.rows);
+    for (size_t i = 0; i < both.rows; ++i)
+      both.counts[i] = rdf::multiply_counts(left.count(pairs.lefts[i]), rows_.count(pairs.rights[i]));
+  }
+  return both;
+}
+
+Batch JoinTable::complete(Pairs pairs, const PairCursor& cursor, const Batch& left, Matched& matched) const {
+  cursor.verify(pairs);
+  Batch both = combine(left, pairs);
+  if (program_.condition && both.rows > 0) {
+    const Selection passed = program_.condition->select(both);
+    for (const uint32_t pair : passed) matched[pairs.lefts[pair]].store(true, std::memory_order_relaxed);
+    both.keep_columns(program_.semantics.output.list());
+    both.keep_rows(passed);
+  } else if (program_.semantics.kind != JoinKind::Inner) {
+    for (const uint32_t row : pairs.lefts) matched[row].store(true, std::memory_order_relaxed);
+  }
+  return both;
+}
+
+Task<> JoinTable::match(const Batch& left, Matched& matched, Sink& sink, const async::Context& context) {
+  if (left.rows == 0) co_return;
+  const bool gives_pairs = program_.gives_pairs();
+  const bool may_share_out =
+      gives_pairs && program_.scheme.splits_heavy_keys && context.runtime->workers().threads() > 1;
+  const size_t most_of_each = gives_pairs || program_.condition ? program_.batch_rows : 1;
+  const std::vector<Pass> passes = passes_for(left);
+  for (const Pass& pass : passes) {
+    PairCursor cursor(left, pass.left_rows, rows_, *pass.index);
+    for (size_t batches = 0;; ++batches) {
+      context.throw_if_stopped();
+      // One at a time, or the tasks would multiply along a chain of joins.
+      if (may_share_out && batches >= kUsualBatchesOfPairs && !is_sharing_out_.exchange(true)) {
+        co_await share_out(cursor, left, matched, sink, context);
+        is_sharing_out_ = false;
+      }
+      Pairs pairs = cursor.next(program_.batch_rows, most_of_each, gives_pairs ? nullptr : &matched);
+      if (pairs.lefts.empty()) break;
+      Batch rows = complete(std::move(pairs), cursor, left, matched);
+      if (gives_pairs && rows.rows > 0) co_await sink.push(std::move(rows));
     }
   }
-  return pairs;
+}
+
+Task<> JoinTable::share_out(PairCursor& cursor, const Batch& left, Matched& matched, Sink& sink,
+                            const async::Context& context) {
+  workspace_.note_choice("heavy keys split");
+  std::mutex mutex;
+  const size_t lanes = context.runtime->workers().threads();
+  co_await async::for_each(context, lanes, lanes, [&](size_t, async::Context lane) -> Task<> {
+    while (true) {
+      lane.throw_if_stopped();
+      std::unique_lock lock(mutex);
+      Pairs pairs = cursor.next(program_.batch_rows, program_.batch_rows, nullptr);
+      lock.unlock();
+      if (pairs.lefts.empty()) co_return;
+      Batch rows = complete(std::move(pairs), cursor, left, matched);
+      if (rows.rows > 0) co_await sink.push(std::move(rows));
+    }
+  });
 }
 
 Task<> JoinTable::probe(Batch left, Sink& sink, const async::Context& context) {
-  if (left.rows == 0) co_return;
-  const sparql::JoinSemantics& semantics = program_.semantics;
-  const bool gives_pairs = semantics.kind == JoinKind::Inner || semantics.kind == JoinKind::Left;
-  std::vector<char> matched(left.rows);
-  Selection lefts;
-  Selection rights;
-  const std::vector<Pass> passes = passes_for(left);
-  for (const Pass& pass : passes) {
-    Cursor cursor(pass, left, rows_);
-    while (cursor.next(batch_rows_, gives_pairs ? nullptr : &matched, !gives_pairs && !program_.condition, lefts,
-                       rights)) {
-      context.throw_if_stopped();
-      Batch pairs = combine(left, lefts, rights);
-      if (program_.condition) {
-        const Selection passed = program_.condition->select(pairs);
-        for (const uint32_t pair : passed) matched[lefts[pair]] = 1;
-        pairs.keep_columns(semantics.output.list());
-        pairs.keep_rows(passed);
-      } else {
-        for (const uint32_t row : lefts) matched[row] = 1;
-      }
-      if (gives_pairs) co_await sink.push(std::move(pairs));
-    }
-  }
-
-  if (semantics.kind == JoinKind::Inner) co_return;
-  left.keep_columns(semantics.output.list());
-  if (semantics.kind == JoinKind::Mark) {
-    rdf::Column marks(left.rows);
-    for (size_t row = 0; row < left.rows; ++row) marks[row] = rdf::Term::boolean(matched[row] != 0);
-    left.set(semantics.mark, std::move(marks));
-  } else {
-    left.keep_rows(rdf::rows_where(left.rows, [&](uint32_t row) { return matched[row] == 0; }));
-  }
-  co_await sink.push(std::move(left));
+  Matched matched(left.rows);
+  co_await match(left, matched, sink, context);
+  Batch rest = program_.rest_of(std::move(left), matched);
+  if (rest.rows > 0) co_await sink.push(std::move(rest));
 }
 
 }  // namespace weft::execops

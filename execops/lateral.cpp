@@ -1,7 +1,5 @@
-#include <numeric>
-
 #include "execops/batch_queue.h"
-#include "execops/join_table.h"
+#include "execops/hash_join.h"
 #include "execops/operators.h"
 #include "rdf/row_set.h"
 
@@ -11,12 +9,12 @@ namespace {
 class Lateral final : public Operator {
  public:
   Lateral(Execution& execution, OperatorPtr left, OperatorPtr right, std::vector<Variable> variables,
-          sparql::JoinSemantics semantics, size_t first_round_rows)
+          const sparql::JoinSemantics& semantics, size_t first_round_rows)
       : Operator(execution),
         left_(std::move(left)),
         right_(std::move(right)),
         variables_(std::move(variables)),
-        program_(std::move(semantics), execution.environment()),
+        program_(semantics, {.variables = {semantics.shared.front()}}, execution),
         first_round_rows_(first_round_rows) {}
 
  private:
@@ -25,7 +23,7 @@ class Lateral final : public Operator {
         settings().queue_batches, run.context,
         [&](Sink& queue, async::Context lane) { return left_->run(run.in(lane), queue); },
         [&](BatchQueue& queue, async::Context lane) -> Task<> {
-          RoundSizes sizes(first_round_rows_, settings().batch_wait);
+          RoundSizes sizes(first_round_rows_, workspace().memory().limit() / kRoundShare, settings().batch_wait);
           while (true) {
             BatchQueue::Round round = co_await sizes.take_next(queue, lane);
             if (round.rows == 0) co_return;
@@ -39,11 +37,9 @@ class Lateral final : public Operator {
     rdf::RowSet outer(variables_);
     for (Batch& batch : left) batch.set(number, rdf::integer_column(outer.insert(batch)));
     Batch seed = outer.rows();
-    std::vector<uint32_t> numbers(seed.rows);
-    std::iota(numbers.begin(), numbers.end(), 0);
-    seed.set(number, rdf::integer_column(numbers));
+    seed.set(number, rdf::integer_column(rdf::all_rows(seed.rows)));
 
-    JoinTable table(program_, memory(), settings().batch_rows);
+    HashJoin table(program_, workspace());
     FunctionSink build([&](Batch batch) -> Task<> {
       table.add(std::move(batch));
       co_return;
@@ -52,6 +48,7 @@ class Lateral final : public Operator {
     inner.seed = &seed;
     co_await right_->run(inner, build);
     for (Batch& batch : left) co_await table.probe(std::move(batch), sink, run.context);
+    co_await table.drain(sink, run.context);
   }
 
   OperatorPtr left_, right_;
@@ -63,9 +60,9 @@ class Lateral final : public Operator {
 }  // namespace
 
 OperatorPtr make_lateral(Execution& execution, OperatorPtr left, OperatorPtr right, std::vector<Variable> variables,
-                         sparql::JoinSemantics semantics, size_t first_round_rows) {
-  return std::make_shared<Lateral>(execution, std::move(left), std::move(right), std::move(variables),
-                                   std::move(semantics), first_round_rows);
+                         const sparql::JoinSemantics& semantics, size_t first_round_rows) {
+  return std::make_shared<Lateral>(execution, std::move(left), std::move(right), std::move(variables), semantics,
+                                   first_round_rows);
 }
 
 }  // namespace weft::execops

@@ -1,6 +1,5 @@
 #include "execops/memory.h"
 
-#include <fmt/core.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -8,31 +7,32 @@
 #include <filesystem>
 #include <fstream>
 
-#include "weft/error.h"
-
 namespace weft::execops {
 
-void MemoryAccount::charge(size_t bytes, std::string_view holder) {
-  if (used_ + bytes > limit_) {
-    throw Error(
-        fmt::format("{} needs more memory than the limit of {:.3g} MB; raise 'memory_limit', or narrow the query",
-                    holder, static_cast<double>(limit_) / (1 << 20)));
-  }
-  if (parent_ != nullptr) parent_->charge(bytes, holder);
-  const size_t used = used_ += bytes;
+namespace {
+
+// The rest is for the rows on their way between operators, and for holders that come later.
+constexpr double kSpillPressure = 0.7;
+constexpr size_t kSmallestShare = 32;
+
+}  // namespace
+
+void MemoryAccount::charge(ptrdiff_t bytes) {
+  if (bytes == 0) return;
+  if (parent_ != nullptr) parent_->charge(bytes);
+  const size_t used = used_ += static_cast<size_t>(bytes);
   size_t peak = peak_;
-  while (peak < used && !peak_.compare_exchange_weak(peak, used)) {
+  while (static_cast<ptrdiff_t>(peak) < static_cast<ptrdiff_t>(used) && !peak_.compare_exchange_weak(peak, used)) {
   }
 }
 
-void MemoryAccount::release(size_t bytes) {
-  used_ -= bytes;
-  if (parent_ != nullptr) parent_->release(bytes);
+void Reservation::grow(size_t bytes) {
+  bytes_ += bytes;
+  account_.charge(static_cast<ptrdiff_t>(bytes));
 }
 
-void Reservation::resize(size_t bytes) {
-  bytes > bytes_ ? account_.charge(bytes - bytes_, holder_) : account_.release(bytes_ - bytes);
-  bytes_ = bytes;
+bool Reservation::should_spill() const {
+  return account_.pressure() > kSpillPressure && bytes_ > account_.limit() / kSmallestShare;
 }
 
 size_t default_memory_limit() {

@@ -2,45 +2,49 @@
 
 #include <atomic>
 #include <cstddef>
-#include <string_view>
 
 namespace weft::execops {
 
 /// Counts the bytes that operators hold: those of one operator, one query or one mediator. Safe from many threads.
 class MemoryAccount {
  public:
-  /// Whatever is charged here is charged to `parent` too.
+  /// Whatever is charged here is charged to `parent` too. Only an account without one has a limit of its own.
   explicit MemoryAccount(MemoryAccount* parent, size_t limit = static_cast<size_t>(-1))
-      : parent_(parent), limit_(limit) {}
+      : parent_(parent), budget_(parent != nullptr ? parent->budget_ : *this), limit_(limit) {}
 
-  /// Throws Error, and charges nothing, if that would pass a limit.
-  void charge(size_t bytes, std::string_view holder);
-  void release(size_t bytes);
+  /// Negative to give bytes back.
+  void charge(ptrdiff_t bytes);
+  size_t used() const { return used_; }
   size_t peak() const { return peak_; }
+  size_t limit() const { return budget_.limit_; }
+  /// How much of the limit all queries together use.
+  double pressure() const { return static_cast<double>(budget_.used_) / static_cast<double>(budget_.limit_); }
 
  private:
   MemoryAccount* parent_;
+  const MemoryAccount& budget_;
   size_t limit_;
   std::atomic<size_t> used_ = 0;
   std::atomic<size_t> peak_ = 0;
 };
 
-/// The bytes of one data structure, given back when it goes. One thread at a time.
+/// The bytes of one data structure, given back when it goes. Safe from many threads.
 class Reservation {
  public:
-  /// `holder` names it in an error, such as "ORDER BY".
-  Reservation(MemoryAccount& account, std::string_view holder) : account_(account), holder_(holder) {}
+  explicit Reservation(MemoryAccount& account) : account_(account) {}
   Reservation(const Reservation&) = delete;
-  ~Reservation() { account_.release(bytes_); }
+  ~Reservation() { resize(0); }
 
-  void resize(size_t bytes);
-  void grow(size_t bytes) { resize(bytes_ + bytes); }
+  void resize(size_t bytes) { account_.charge(static_cast<ptrdiff_t>(bytes - bytes_.exchange(bytes))); }
+  /// A difference of sizes may have wrapped below zero.
+  void grow(size_t bytes);
   size_t bytes() const { return bytes_; }
+  /// Memory is short, and this holds enough of it to help. So each holder can work, however late it comes.
+  bool should_spill() const;
 
  private:
   MemoryAccount& account_;
-  std::string_view holder_;
-  size_t bytes_ = 0;
+  std::atomic<size_t> bytes_ = 0;
 };
 
 /// Half of what the machine, or the process's cgroup, allows.

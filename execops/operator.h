@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "execops/execution.h"
+#include "execops/workspace.h"
 #include "federation/sinks.h"
 
 namespace weft::execops {
@@ -39,51 +40,62 @@ struct Run {
 
 /// Totals over all runs of one operator.
 struct Counters {
-  explicit Counters(MemoryAccount& query_memory) : memory(&query_memory) {}
-
   std::atomic<uint64_t> runs = 0, rows = 0, batches = 0;
   /// From the start of a run to its end, waiting included.
   std::atomic<int64_t> nanoseconds = 0;
-  MemoryAccount memory;
 };
+
+/// Pushes some of an operator's rows, once.
+using Part = std::function<Task<>(Sink&, async::Context)>;
+/// Runs a part. It may be called for several at once.
+using PartTaker = std::function<Task<>(const Part&, async::Context)>;
+
+/// Puts a sink of `make`'s between each part and that of `take`.
+PartTaker through(std::function<FunctionSink(Sink&)> make, PartTaker take);
+/// Pushes every part into the one sink.
+PartTaker all_into(Sink& sink);
 
 /// A node of a running plan. It pushes its solutions into a sink, perhaps from many workers at once, and ends with its
 /// task. The state of a run lives in that task, so an operator can run again.
 class Operator {
  public:
-  explicit Operator(Execution& execution) : execution_(execution), counters_(execution.memory()) {}
+  explicit Operator(Execution& execution) : execution_(execution), workspace_(execution.memory()) {}
   virtual ~Operator() = default;
 
   /// The sink gets no empty batch, and none of more than `batch_rows`.
   Task<> run(Run run, Sink& sink);
+  /// The same rows, in the partitions that the plan has given the operator; without those, in one.
+  Task<> run_in_parts(Run run, PartTaker take);
   const Counters& counters() const { return counters_; }
+  Workspace& workspace() { return workspace_; }
 
   /// Stands between an operator and its sink for one run: counts, cuts, and passes a stop on to the producers.
   class Outlet final : public Sink {
    public:
-    Outlet(Operator& owner, const async::Context& context, Sink& sink);
+    /// Without a sink, only `pass` may be called.
+    Outlet(Operator& owner, const async::Context& context, Sink* sink);
     ~Outlet() override;
-    Task<> push(Batch batch) override;
+    Task<> push(Batch batch) override { return pass(std::move(batch), *sink_); }
+    Task<> pass(Batch batch, Sink& sink);
 
    private:
     Operator& owner_;
     const async::Context& context_;
-    Sink& sink_;
+    Sink* sink_;
     async::Clock::time_point start_ = async::Clock::now();
   };
 
  protected:
   virtual Task<> produce(Run run, Sink& sink) = 0;
+  virtual Task<> produce_parts(Run run, PartTaker take);
 
   Execution& execution() const { return execution_; }
   const federation::Settings& settings() const { return execution_.settings(); }
-  MemoryAccount& memory() { return counters_.memory; }
-  /// Pushes a large batch in parts, from every worker, in no order.
-  Task<> push_in_parallel(const Batch& rows, const Run& run, Sink& sink) const;
 
  private:
   Execution& execution_;
   Counters counters_;
+  Workspace workspace_;
 };
 
 using OperatorPtr = std::shared_ptr<Operator>;

@@ -3,17 +3,13 @@
 namespace weft::execops {
 
 OutputGate::OutputGate(Execution& execution, std::vector<Variable> variables, Sink& sink)
-    : execution_(execution),
-      sink_(sink),
-      delivered_(std::move(variables)),
-      reservation_(execution.memory(), "holding the answer until it is sure") {}
+    : execution_(execution), sink_(sink), delivered_(std::move(variables)), workspace_(execution.memory()) {}
 
 void OutputGate::begin_plan(Risk risk, async::Context context) {
   risk_ = risk;
   context_ = std::move(context);
   confirmed_ = false;
   held_.clear();
-  reservation_.resize(0);
   execution_.blank_nodes().reset();
 }
 
@@ -29,8 +25,7 @@ Task<> OutputGate::push(Batch batch) {
   std::unique_lock lock(mutex_);
   while (!confirmed_) co_await changed_.wait(lock, context_);
   if (risk_ == Risk::BlankNodesUnrepeatable || (risk_ == Risk::BlankNodes && execution_.blank_nodes().has_seen_any())) {
-    reservation_.grow(batch.bytes());
-    held_.push_back(std::move(batch));
+    held_.add(std::move(batch));
     co_return;
   }
   if (risk_ == Risk::None && delivered_.size() == 0) {
@@ -44,8 +39,7 @@ Task<> OutputGate::push(Batch batch) {
 
 Task<> OutputGate::finish() {
   risk_ = Risk::None;
-  for (Batch& batch : held_) co_await push(std::move(batch));
-  held_.clear();
+  co_await held_.release(*this, context_);
 }
 
 }  // namespace weft::execops

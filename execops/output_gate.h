@@ -4,6 +4,7 @@
 
 #include "async/signal.h"
 #include "execops/operator.h"
+#include "execops/spill.h"
 #include "rdf/delivered_rows.h"
 
 namespace weft::execops {
@@ -43,8 +44,8 @@ class OutputGate final : public Sink {
   bool confirmed_ = false;
   bool has_unrecorded_rows_ = false;
   rdf::DeliveredRows delivered_;
-  std::vector<Batch> held_;
-  Reservation reservation_;
+  Workspace workspace_;
+  HeldRows held_{workspace_};
 };
 
 }  // namespace weft::execops

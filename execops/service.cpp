@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "execops/operators.h"
+#include "execops/spill.h"
 
 namespace weft::execops {
 namespace {
@@ -11,13 +12,9 @@ class Silent final : public Operator {
 
  private:
   Task<> produce(Run run, Sink& sink) override {
-    std::mutex mutex;
-    std::vector<Batch> held;
-    Reservation reservation(memory(), "SERVICE SILENT");
+    HeldRows held(workspace());
     FunctionSink hold([&](Batch batch) -> Task<> {
-      const std::scoped_lock lock(mutex);
-      reservation.grow(batch.bytes());
-      held.push_back(std::move(batch));
+      held.add(std::move(batch));
       co_return;
     });
     run.failure = Execution::Failure::Throws;
@@ -25,9 +22,11 @@ class Silent final : public Operator {
       co_await input_->run(run, hold);
     } catch (const SourceError& error) {
       execution().warn(fmt::format("SERVICE SILENT failed and was skipped: {}", error.what()));
-      held.assign(1, Batch{.rows = 1});
+      workspace().note_error(error.what());
+      held.clear();
+      held.add({.rows = 1});
     }
-    for (Batch& batch : held) co_await sink.push(std::move(batch));
+    co_await held.release(sink, run.context);
   }
 
   OperatorPtr input_;

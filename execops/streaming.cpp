@@ -1,7 +1,6 @@
 // The operators that hold no rows back.
 #include "execops/fetch.h"
 #include "execops/operators.h"
-#include "rdf/row_set.h"
 
 namespace weft::execops {
 namespace {
@@ -13,42 +12,25 @@ class Transform final : public Operator {
       : Operator(execution), input_(std::move(input)), change_(std::move(change)) {}
 
  private:
-  Task<> produce(Run run, Sink& sink) override {
-    FunctionSink changed([&](Batch batch) {
+  FunctionSink changing(Sink& sink) const {
+    return FunctionSink([this, &sink](Batch batch) {
       change_(batch);
       return sink.push(std::move(batch));
     });
+  }
+
+  Task<> produce(Run run, Sink& sink) override {
+    FunctionSink changed = changing(sink);
     co_await input_->run(run, changed);
+  }
+
+  Task<> produce_parts(Run run, PartTaker take) override {
+    return input_->run_in_parts(std::move(run),
+                                through([this](Sink& sink) { return changing(sink); }, std::move(take)));
   }
 
   OperatorPtr input_;
   std::function<void(Batch&)> change_;
-};
-
-class Distinct final : public Operator {
- public:
-  Distinct(Execution& execution, OperatorPtr input, std::vector<Variable> variables)
-      : Operator(execution), input_(std::move(input)), variables_(std::move(variables)) {}
-
- private:
-  Task<> produce(Run run, Sink& sink) override {
-    std::mutex mutex;
-    rdf::RowSet seen(variables_);
-    Reservation reservation(memory(), "DISTINCT");
-    FunctionSink unique([&](Batch batch) {
-      batch.counts.clear();
-      std::unique_lock lock(mutex);
-      const rdf::Selection fresh = seen.insert_new(batch);
-      reservation.resize(seen.bytes());
-      lock.unlock();
-      batch.keep_rows(fresh);
-      return sink.push(std::move(batch));
-    });
-    co_await input_->run(run, unique);
-  }
-
-  OperatorPtr input_;
-  std::vector<Variable> variables_;
 };
 
 class Union final : public Operator {
@@ -78,8 +60,15 @@ class Rows final : public Operator {
   Rows(Execution& execution, std::shared_ptr<const Batch> rows) : Operator(execution), rows_(std::move(rows)) {}
 
  private:
-  // In order: people expect the rows of VALUES as they wrote them.
-  Task<> produce(Run /*run*/, Sink& sink) override { return sink.push(*rows_); }
+  // People expect the rows of VALUES in order, as far as they can have typed them.
+  static constexpr size_t kOrderedRows = 250'000;
+
+  Task<> produce(Run run, Sink& sink) override {
+    const size_t size = settings().batch_rows;
+    co_await async::for_each(
+        run.context, (rows_->rows + size - 1) / size, rows_->rows > kOrderedRows ? run.threads() : 1,
+        [&](size_t part, const async::Context&) { return sink.push(rows_->slice(part * size, size)); });
+  }
 
   std::shared_ptr<const Batch> rows_;
 };
@@ -97,14 +86,6 @@ class Seed final : public Operator {
 
   std::vector<Variable> variables_;
 };
-
-void number_solutions(Batch& batch, Execution& execution) {
-  if (batch.find(sparql::kSolutionNumber) != nullptr) return;
-  const int64_t first = execution.take_numbers(batch.rows);
-  rdf::Column numbers(batch.rows);
-  for (size_t row = 0; row < batch.rows; ++row) numbers[row] = rdf::Term::integer(first + static_cast<int64_t>(row));
-  batch.set(sparql::kSolutionNumber, std::move(numbers));
-}
 
 void bind_or_compare(Batch& batch, const Variable& variable, rdf::Column values) {
   const rdf::Column* bound = batch.find(variable);
@@ -138,7 +119,8 @@ OperatorPtr make_extend(Execution& execution, OperatorPtr input, Variable variab
   const bool numbered = sparql::needs_solution_number(value);
   return std::make_shared<Transform>(execution, std::move(input),
                                      [evaluator, numbered, variable = std::move(variable), &execution](Batch& batch) {
-                                       if (numbered) number_solutions(batch, execution);
+                                       if (numbered && batch.find(sparql::kSolutionNumber) == nullptr)
+                                         batch.set(sparql::kSolutionNumber, execution.take_numbers(batch.rows));
                                        bind_or_compare(batch, variable, evaluator->values(batch));
                                      });
 }
@@ -146,10 +128,6 @@ OperatorPtr make_extend(Execution& execution, OperatorPtr input, Variable variab
 OperatorPtr make_project(Execution& execution, OperatorPtr input, std::vector<Variable> variables) {
   return std::make_shared<Transform>(
       execution, std::move(input), [variables = std::move(variables)](Batch& batch) { batch.keep_columns(variables); });
-}
-
-OperatorPtr make_distinct(Execution& execution, OperatorPtr input, std::vector<Variable> variables) {
-  return std::make_shared<Distinct>(execution, std::move(input), std::move(variables));
 }
 
 OperatorPtr make_union(Execution& execution, std::vector<OperatorPtr> inputs) {

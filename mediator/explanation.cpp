@@ -17,9 +17,21 @@ std::string figures(const OperatorStatistics& node, bool analyzed) {
                      node.runs > 1 ? fmt::format(", {} runs", node.runs) : "");
 }
 
+/// What an operator has to say beside its figures, a line each.
+std::vector<std::string> remarks(const OperatorStatistics& node) {
+  std::vector<std::string> lines;
+  if (!node.partitioning.empty()) lines.push_back("partitioning: " + node.partitioning);
+  if (!node.choices.empty()) lines.push_back("ran with: " + names(node.choices));
+  if (node.spilled_bytes > 0)
+    lines.push_back(fmt::format("spilled: {:.1f} MB", static_cast<double>(node.spilled_bytes) / (1 << 20)));
+  for (const std::string& error : node.errors) lines.push_back("error: " + error);
+  return lines;
+}
+
 void append_text(std::string& out, const OperatorStatistics& node, const std::string& indent, bool analyzed) {
   out += fmt::format("{}{}{}{}{}  [{}]\n", indent, node.role.empty() ? "" : node.role + ": ", node.name,
                      node.detail.empty() ? "" : " ", node.detail, figures(node, analyzed));
+  for (const std::string& remark : remarks(node)) out += fmt::format("{}    {}\n", indent, remark);
   const std::string margin = "\n" + indent + "    | ";
   for (const OperatorStatistics::Request& request : node.requests) {
     out += fmt::format("{}    to {}:{}{}\n", indent, names(request.sources), margin,
@@ -57,6 +69,7 @@ std::string dot_text(const std::string& text) {
 size_t append_dot(std::string& out, const OperatorStatistics& node, size_t& nodes, bool analyzed) {
   const size_t number = nodes++;
   std::string label = fmt::format("{} {}\n", node.name, node.detail);
+  for (const std::string& remark : remarks(node)) label += remark + "\n";
   for (const OperatorStatistics::Request& request : node.requests) {
     label += fmt::format("to {}:\n{}\n", names(request.sources), boost::trim_copy(request.text));
   }

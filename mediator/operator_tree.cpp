@@ -1,14 +1,18 @@
 #include "mediator/operator_tree.h"
 
 #include "planner/description.h"
+#include "planner/partitioning.h"
 
 namespace weft::mediator {
 
 using namespace execops;
 namespace op = planner::op;
 
-OperatorTree::OperatorTree(planner::PlanPtr plan, Execution& execution, MakeService make_service)
-    : plan_(std::move(plan)), execution_(execution), make_service_(std::move(make_service)), root_(build(plan_)) {}
+OperatorTree::OperatorTree(const planner::PlanPtr& plan, Execution& execution, MakeService make_service)
+    : plan_(partitioned(plan, planner::Rules(execution.settings().rules_off))),
+      execution_(execution),
+      make_service_(std::move(make_service)),
+      root_(build(plan_)) {}
 
 OperatorPtr OperatorTree::build(const planner::PlanPtr& plan) {
   std::vector<OperatorPtr> in;
@@ -21,18 +25,20 @@ OperatorPtr OperatorTree::build(const planner::PlanPtr& plan) {
       [&](const op::Filter& node) { return make_filter(query, in[0], node.condition); },
       [&](const op::Extend& node) { return make_extend(query, in[0], node.variable, node.value); },
       [&](const op::Project& node) { return make_project(query, in[0], node.variables.list()); },
-      [&](const op::Distinct& node) { return make_distinct(query, in[0], node.variables.list()); },
+      [&](const op::Distinct& node) { return make_distinct(query, in[0], node.variables.list(), node.scheme); },
       [&](const op::Slice& node) { return make_slice(query, in[0], node.offset, node.limit, node.partition.list()); },
-      [&](const op::Sort& node) { return make_sort(query, in[0], node.keys, node.limit); },
+      [&](const op::Sort& node) { return make_sort(query, in[0], node.keys, node.limit, node.scheme); },
       [&](const op::Group& node) {
-        return make_group(query, in[0], node.keys.list(), node.aggregates, node.row_variables.list(), node.placeholder);
+        return make_group(query, in[0], node.keys.list(), node.aggregates, node.row_variables.list(), node.placeholder,
+                          node.scheme);
       },
-      [&](const op::Bulk& node) { return make_bulk(query, in[0], node.variables.list()); },
+      [&](const op::Bulk& node) { return make_bulk(query, in[0], node.variables.list(), node.scheme); },
       [&](const op::Union&) { return make_union(query, in); },
       [&](const op::Join& node) {
         std::vector<JoinStep> steps;
         steps.reserve(node.steps.size());
-        for (const auto& step : node.steps) steps.push_back({in[steps.size() + 1], step->semantics, step->keys});
+        for (const auto& step : node.steps)
+          steps.push_back({in[steps.size() + 1], step->semantics, step->keys, step->scheme});
         return make_join(query, in[0], std::move(steps), node.first_round_rows);
       },
       [&](const op::Lateral& node) {
@@ -47,15 +53,19 @@ OperatorPtr OperatorTree::build(const planner::PlanPtr& plan) {
 OperatorStatistics OperatorTree::statistics_of(const planner::Plan& plan, bool with_requests) const {
   planner::Description description = describe(plan, with_requests);
   const Counters& counters = operators_.at(&plan)->counters();
+  const Workspace& workspace = operators_.at(&plan)->workspace();
   OperatorStatistics node{.name = std::move(description.name),
                           .detail = std::move(description.detail),
-
+                          .partitioning = std::move(description.partitioning),
                           .estimated_rows = plan.estimated_rows,
                           .runs = counters.runs,
                           .rows_out = counters.rows,
                           .batches_out = counters.batches,
                           .seconds = static_cast<double>(counters.nanoseconds) / 1e9,
-                          .peak_memory_bytes = counters.memory.peak()};
+                          .peak_memory_bytes = workspace.peak_memory(),
+                          .spilled_bytes = workspace.spilled_bytes(),
+                          .choices = workspace.choices(),
+                          .errors = workspace.errors()};
   for (auto& request : description.requests)
     node.requests.push_back({std::move(request.sources), std::move(request.text)});
   for (auto& reason : description.left_out)

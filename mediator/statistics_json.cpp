@@ -30,7 +30,11 @@ json::array array_of(const std::vector<OperatorStatistics>& nodes) {
                            {"rows_out", node.rows_out},
                            {"batches_out", node.batches_out},
                            {"seconds", node.seconds},
-                           {"peak_memory_bytes", node.peak_memory_bytes}};
+                           {"peak_memory_bytes", node.peak_memory_bytes},
+                           {"spilled_bytes", node.spilled_bytes},
+                           {"partitioning", node.partitioning}};
+    object["choices"] = json::array(node.choices.begin(), node.choices.end());
+    object["errors"] = json::array(node.errors.begin(), node.errors.end());
     object["requests"] = array_of(node.requests, "text");
     object["left_out"] = array_of(node.left_out, "reason");
     object["inputs"] = array_of(node.inputs);

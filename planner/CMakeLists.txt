@@ -2,11 +2,14 @@ weft_library(weft_planner
   correlation.cpp
   cost.cpp
   description.cpp
+  early_aggregation.cpp
   equality_join.cpp
   join_order.cpp
   knowledge.cpp
+  layout.cpp
   locality.cpp
   normalize.cpp
+  partitioning.cpp
   plan.cpp
   plan_exists.cpp
   plan_join.cpp

@@ -47,6 +47,40 @@ std::string_view method_of(const federation::KeyFlow& flow) {
   return flow.one_key_at_a_time ? "nested" : "bind";
 }
 
+std::string text_of_input(const Partitioning& scheme, size_t own_keys) {
+  const std::string shared = list(scheme.shared);
+  switch (scheme.input) {
+    case Partitioning::Input::Parts:
+      return (scheme.shared.size() == own_keys ? "keeps its input's partitions by "
+                                               : "only within its input's partitions by ") +
+             shared;
+    case Partitioning::Input::Runs: return "only within the runs of its input's order by " + shared;
+    case Partitioning::Input::Unique: return "none, for its input has the key " + shared;
+    case Partitioning::Input::Whole: break;
+  }
+  return "";
+}
+
+std::string text_of_hashing(const Partitioning& scheme) {
+  if (scheme.input != Partitioning::Input::Whole) return text_of_input(scheme, scheme.variables.size());
+  if (scheme.variables.empty() || !scheme.is_parallel) return "";
+  return "hash of " + list(scheme.variables) + (scheme.is_pushed ? ", pushed from the operator above" : "");
+}
+
+std::string text_of_ranges(const op::Sort& sort) {
+  if (sort.scheme.input != Partitioning::Input::Whole) return text_of_input(sort.scheme, sort.keys.size());
+  if (sort.limit || !sort.scheme.is_parallel) return "";
+  return sort.scheme.by_index ? "ranges from a histogram, by index" : "ranges from a histogram";
+}
+
+std::string text_of_sharing(const op::JoinStep& step) {
+  const Partitioning& scheme = step.scheme;
+  const bool is_small =
+      scheme.broadcasts && step.right->estimated_rows < static_cast<double>(federation::kBroadcastRows);
+  if (is_small || !scheme.is_parallel || scheme.variables.empty()) return "broadcast";
+  return "hash of " + list(scheme.variables) + " for both sides";
+}
+
 void add_source(std::vector<Description::Request>& groups, const std::string& source, const std::string& text) {
   auto same = std::ranges::find(groups, text, &Description::Request::text);
   if (same == groups.end()) same = groups.insert(same, {{}, text});
@@ -88,8 +122,12 @@ class Describer {
     return {"Extend", list(VariableSet{node.variable}) + " := " + text_of(node.value)};
   }
   Description operator()(const op::Project& node) const { return {"Project", list(node.variables)}; }
-  Description operator()(const op::Distinct& node) const { return {"Distinct", list(node.variables)}; }
-  Description operator()(const op::Bulk& node) const { return {"Bulk", list(node.variables)}; }
+  Description operator()(const op::Distinct& node) const {
+    return {.name = "Distinct", .detail = list(node.variables), .partitioning = text_of_hashing(node.scheme)};
+  }
+  Description operator()(const op::Bulk& node) const {
+    return {.name = "Bulk", .detail = list(node.variables), .partitioning = text_of_hashing(node.scheme)};
+  }
   Description operator()(const op::Union& /*node*/) const { return {"Union"}; }
 
   Description operator()(const op::Slice& node) const {
@@ -104,7 +142,9 @@ class Describer {
     std::vector<std::string> parts;
     parts.reserve(node.keys.size());
     for (const OrderKey& key : node.keys) parts.push_back(text_of(key.value) + (key.descending ? " descending" : ""));
-    return {node.limit ? fmt::format("Top {}", *node.limit) : "Sort", fmt::format("by {}", fmt::join(parts, ", "))};
+    return {.name = node.limit ? fmt::format("Top {}", *node.limit) : "Sort",
+            .detail = fmt::format("by {}", fmt::join(parts, ", ")),
+            .partitioning = text_of_ranges(node)};
   }
 
   Description operator()(const op::Group& node) const {
@@ -116,13 +156,18 @@ class Describer {
                                   kNames[static_cast<size_t>(aggregate.kind)], aggregate.distinct ? "DISTINCT " : "",
                                   aggregate.argument ? text_of(aggregate.argument) : "*"));
     }
-    return {"Group", fmt::format("{}", fmt::join(parts, ", "))};
+    return {.name = "Group",
+            .detail = fmt::format("{}", fmt::join(parts, ", ")),
+            .partitioning = text_of_hashing(node.scheme)};
   }
 
   Description operator()(const op::Join& node) const {
     Description description{.name = "Join", .input_roles = {""}};
-    for (const auto& step : node.steps)
-      description.input_roles.push_back(join_role(step->semantics, method_of(step->keys)));
+    for (const auto& step : node.steps) {
+      description.input_roles.push_back(
+          join_role(step->semantics, step->scheme.is_symmetric ? "symmetric hash" : method_of(step->keys)));
+      description.partitioning += (description.partitioning.empty() ? "" : ", then ") + text_of_sharing(*step);
+    }
     return description;
   }
 

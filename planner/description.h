@@ -22,6 +22,8 @@ struct Description {
   std::vector<Request> left_out;
   /// For each input, how it is used; empty where that goes without saying.
   std::vector<std::string> input_roles;
+  /// How it divides its rows among the workers.
+  std::string partitioning;
 };
 
 /// Without `with_requests` it is cheap, and asks the sources nothing.

@@ -125,6 +125,30 @@ std::vector<PlanPtr> inputs(const Plan& plan) {
                     plan.op);
 }
 
+Plan with_inputs(Plan plan, const std::vector<PlanPtr>& inputs) {
+  std::visit(sparql::Overloaded{
+                 [&](op::Union& node) { node.inputs = inputs; },
+                 [&](op::Lateral& node) {
+                   node.left = inputs[0];
+                   node.right = inputs[1];
+                 },
+                 [&](op::Closure& node) { node.step = inputs[0]; },
+                 [&](op::Join& node) {
+                   node.left = inputs[0];
+                   for (size_t i = 0; i < node.steps.size(); ++i) {
+                     op::JoinStep step = *node.steps[i];
+                     step.right = inputs[i + 1];
+                     node.steps[i] = std::make_shared<const op::JoinStep>(std::move(step));
+                   }
+                 },
+                 [&](auto& node) {
+                   if constexpr (requires { node.input; }) node.input = inputs[0];
+                 },
+             },
+             plan.op);
+  return plan;
+}
+
 void for_each_node(const PlanPtr& plan, const std::function<void(const Plan&)>& visit) {
   visit(*plan);
   for (const PlanPtr& input : inputs(*plan)) for_each_node(input, visit);

@@ -6,11 +6,13 @@
 #include <variant>
 #include <vector>
 
+#include "federation/partitioning.h"
 #include "federation/subquery.h"
 #include "sparql/join_semantics.h"
 
 namespace weft::planner {
 
+using federation::Partitioning;
 using sparql::ExprPtr;
 using sparql::PatternPtr;
 using sparql::Variable;
@@ -53,6 +55,7 @@ struct Project {
 struct Distinct {
   PlanPtr input;
   VariableSet variables;
+  Partitioning scheme;
 };
 struct Slice {
   PlanPtr input;
@@ -64,6 +67,7 @@ struct Sort {
   PlanPtr input;
   std::vector<sparql::OrderKey> keys;
   std::optional<uint64_t> limit;
+  Partitioning scheme;
 };
 struct Group {
   PlanPtr input;
@@ -71,10 +75,14 @@ struct Group {
   std::vector<sparql::Aggregate> aggregates;
   VariableSet row_variables;
   Variable placeholder;
+  /// The keys that are expected to have many values.
+  VariableSet varied_keys;
+  Partitioning scheme;
 };
 struct Bulk {
   PlanPtr input;
   VariableSet variables;
+  Partitioning scheme;
 };
 struct Union {
   std::vector<PlanPtr> inputs;
@@ -85,6 +93,7 @@ struct JoinStep {
   federation::KeyFlow keys;
   /// Of the chain's rows after this step.
   VariableSet certain, possible;
+  Partitioning scheme;
 };
 struct Join {
   PlanPtr left;
@@ -110,6 +119,18 @@ struct Service {
 
 }  // namespace op
 
+/// How the rows of a plan are arranged. It may leave out anything that holds.
+struct Layout {
+  /// No two rows agree on all variables of one of these.
+  std::vector<VariableSet> keys;
+  /// It can give its rows in parts, with those that agree on these in the same one.
+  std::optional<VariableSet> partitioned_on;
+  /// The order of the rows is part of the answer.
+  bool is_ordered = false;
+  /// The first keys of that order, as far as they are variables that the rows still have.
+  std::vector<sparql::OrderKey> order;
+};
+
 /// An immutable node. Make one with `make_plan`, which derives its variables.
 struct Plan {
   using Op = std::variant<op::Fetch, op::Rows, op::Seed, op::Filter, op::Extend, op::Project, op::Distinct, op::Slice,
@@ -118,6 +139,8 @@ struct Plan {
   /// Of the columns that it pushes: those that are bound in every row, and all.
   VariableSet certain, possible;
   double estimated_rows = 0;
+  /// Set by `partitioned`.
+  Layout layout;
 
   template <class T>
   const T* as() const {
@@ -136,6 +159,8 @@ PlanPtr empty_plan();
 PlanPtr unit_plan();
 
 std::vector<PlanPtr> inputs(const Plan& plan);
+/// The same node over other inputs, as many and in the same order, which give the same rows.
+Plan with_inputs(Plan plan, const std::vector<PlanPtr>& inputs);
 /// Visits every node, inputs after their parent.
 void for_each_node(const PlanPtr& plan, const std::function<void(const Plan&)>& visit);
 

@@ -10,16 +10,6 @@ using namespace sparql;
 
 namespace {
 
-void flatten(const PatternPtr& pattern, std::vector<TriplePattern>& triples, std::vector<PatternPtr>& others) {
-  if (const auto* bgp = pattern->as<Bgp>()) {
-    triples.insert(triples.end(), bgp->triples.begin(), bgp->triples.end());
-  } else if (const auto* join = pattern->as<Join>()) {
-    for (const PatternPtr& operand : join->operands) flatten(operand, triples, others);
-  } else {
-    others.push_back(pattern);
-  }
-}
-
 VariableSet variables_of(const std::vector<ExprPtr>& conditions) {
   return conditions.empty() ? VariableSet() : conjunction(conditions)->variables;
 }
@@ -39,6 +29,16 @@ PlanPtr with_equal_rows_merged(const PlanPtr& plan, const VariableSet& variables
 }
 
 }  // namespace
+
+void Planner::flatten(const PatternPtr& pattern, std::vector<TriplePattern>& triples, std::vector<PatternPtr>& others) {
+  if (const auto* bgp = pattern->as<Bgp>()) {
+    triples.insert(triples.end(), bgp->triples.begin(), bgp->triples.end());
+  } else if (const auto* join = pattern->as<Join>()) {
+    for (const PatternPtr& operand : join->operands) flatten(operand, triples, others);
+  } else {
+    others.push_back(pattern);
+  }
+}
 
 Planner::Operand Planner::operand_of(const PatternPtr& pattern, const Scope& scope) {
   const bool is_seeded = scope.outer && depends_on_outer(pattern, scope.outer->variables);

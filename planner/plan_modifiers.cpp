@@ -9,6 +9,8 @@ using namespace sparql;
 
 namespace {
 
+constexpr double kManyValues = 1000;
+
 bool ignores_duplicates(const Aggregate& aggregate) {
   using enum Aggregate::Kind;
   return aggregate.distinct || aggregate.kind == Min || aggregate.kind == Max || aggregate.kind == Sample;
@@ -117,6 +119,7 @@ PlanPtr Planner::plan_order(const OrderBy& order, const Demand& demand) {
 }
 
 PlanPtr Planner::plan_group(const Group& group, const Demand& demand) {
+  if (const PatternPtr early = aggregated_early(group, demand)) return plan(early, demand);
   op::Group result{.keys = VariableSet(group.keys) | demand.scope.carried()};
   Demand of_input = Demand::of_all(demand.scope, result.keys);
   of_input.keys = demand.keys;
@@ -142,6 +145,9 @@ PlanPtr Planner::plan_group(const Group& group, const Demand& demand) {
   if (result.input->is_empty() && !group.keys.empty()) return result.input;
   for (Aggregate& aggregate : result.aggregates) {
     if (aggregate.argument) aggregate.argument = mark_exists(aggregate.argument, result.input, of_input);
+  }
+  for (const Variable& key : group.keys) {
+    if (size_of(group.input, demand.scope).domain(key) >= kManyValues) result.varied_keys.insert(key);
   }
   double rows = group.keys.empty() ? 1 : result.input->estimated_rows / 3;
   if (group.keys.empty() && !result.keys.empty()) {

@@ -66,6 +66,10 @@ class Planner {
   PlanPtr plan_order(const sparql::OrderBy& order, const Demand& demand);
   PlanPtr plan_group(const sparql::Group& group, const Demand& demand);
 
+  // early_aggregation.cpp
+  /// The same groups, with the patterns of one source aggregated before they are joined. Null where that does not pay.
+  PatternPtr aggregated_early(const sparql::Group& group, const Demand& demand);
+
   // plan_requests.cpp: what goes to which source
   /// Triple patterns that go to each of some sources as one request.
   struct Leaf {
@@ -92,6 +96,9 @@ class Planner {
   std::optional<std::vector<Member>> sole_member(const PatternPtr& pattern, const Scope& scope);
 
   // plan_join.cpp
+  /// Takes nested joins apart.
+  static void flatten(const PatternPtr& pattern, std::vector<sparql::TriplePattern>& triples,
+                      std::vector<PatternPtr>& others);
   /// One input of a join: triple patterns, another pattern, a finished plan, or a branch of several.
   struct Operand {
     std::variant<Leaf, PatternPtr, PlanPtr, std::vector<Operand>> what;

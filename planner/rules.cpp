@@ -14,10 +14,12 @@ using namespace sparql;
 namespace {
 
 // clang-format off
-constexpr std::array<std::string_view, static_cast<size_t>(Rule::Bulking) + 1> kNames = {
+constexpr std::array<std::string_view, static_cast<size_t>(Rule::HeavyKeys) + 1> kNames = {
     "filter_pushdown", "filter_to_values", "source_selection", "remembered_statistics", "summaries", "iri_ranges",
     "exclusive_groups", "whole_subqueries", "source_filters", "join_order", "shared_requests", "equality_join",
-    "semi_join", "distinct_pushdown", "limit_pushdown", "top_k", "bulking"};
+    "semi_join", "distinct_pushdown", "limit_pushdown", "top_k", "bulking", "early_aggregation", "symmetric_join",
+    "hash_partitioning", "range_partitioning", "index_partitioning", "partial_repartitioning", "unique_keys",
+    "scheme_pushdown", "broadcast", "heavy_keys"};
 // clang-format on
 
 struct Rewrite {

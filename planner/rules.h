@@ -29,6 +29,16 @@ enum class Rule {
   LimitPushdown,
   TopK,
   Bulking,
+  EarlyAggregation,
+  SymmetricJoin,
+  HashPartitioning,
+  RangePartitioning,
+  IndexPartitioning,
+  PartialRepartitioning,
+  UniqueKeys,
+  SchemePushdown,
+  Broadcast,
+  HeavyKeys,
 };
 
 /// In the order of Rule.

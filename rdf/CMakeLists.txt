@@ -3,7 +3,9 @@ weft_library(weft_rdf
   batch.cpp
   delivered_rows.cpp
   escape.cpp
+  row_encoding.cpp
   row_set.cpp
+  temporary_file.cpp
   term.cpp
 )
 target_link_libraries(weft_rdf PRIVATE PkgConfig::XXHASH)

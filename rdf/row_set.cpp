@@ -1,22 +1,63 @@
 #include "rdf/row_set.h"
 
+#include <array>
 #include <bit>
+#include <numeric>
 #include <utility>
 
 #include "weft/error.h"
 
 namespace weft::rdf {
 
+namespace {
+
+constexpr size_t kCachedSlots = size_t{1} << 13;
+constexpr size_t kPrefetchedRows = 96;
+
+}  // namespace
+
+HashedRows::HashedRows(const Batch& batch, std::span<const Variable> variables)
+    : columns(batch, variables), hashes(batch.rows) {
+  for (size_t row = 0; row < batch.rows; ++row) hashes[row] = columns.hash(row);
+}
+
+Selection all_rows(size_t rows) {
+  Selection all(rows);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
 RowSet::RowSet(std::vector<Variable> variables)
     : rows_(Batch::with_variables(std::move(variables))), arena_(&rows_.new_arena()), slots_(2) {}
 
-std::vector<uint32_t> RowSet::hash_and_prefetch(const Columns& columns, size_t rows) const {
-  std::vector<uint32_t> hashes(rows);
-  for (size_t row = 0; row < rows; ++row) {
-    hashes[row] = columns.hash(row);
-    __builtin_prefetch(&slots_[hashes[row] & (slots_.size() - 1)]);
+// A look-up goes from the slot to the cells and on to their text. Each step is begun for all rows before the next, so
+// that their cache misses overlap.
+void RowSet::prefetch(const HashedRows& hashed, std::span<const uint32_t> rows) const {
+  const size_t mask = slots_.size() - 1;
+  for (const uint32_t row : rows) __builtin_prefetch(&slots_[hashed.hashes[row] & mask]);
+  std::array<uint32_t, kPrefetchedRows> likely;
+  size_t found = 0;
+  for (const uint32_t row : rows) {
+    size_t at = hashed.hashes[row] & mask;
+    while (slots_[at].number != kAbsent && slots_[at].hash != hashed.hashes[row]) at = (at + 1) & mask;
+    likely[found] = slots_[at].number;
+    found += slots_[at].number != kAbsent ? 1 : 0;
   }
-  return hashes;
+  for (const Column& column : rows_.columns) {
+    for (size_t i = 0; i < found; ++i) __builtin_prefetch(&column[likely[i]]);
+  }
+  for (const Column& column : rows_.columns) {
+    for (size_t i = 0; i < found; ++i) prefetch_text(column[likely[i]]);
+  }
+}
+
+template <class Visit>
+void RowSet::for_each_slot(const HashedRows& hashed, std::span<const uint32_t> rows, const Visit& visit) const {
+  for (size_t first = 0; first < rows.size(); first += kPrefetchedRows) {
+    const size_t end = std::min(rows.size(), first + kPrefetchedRows);
+    if (slots_.size() > kCachedSlots) prefetch(hashed, rows.subspan(first, end - first));
+    for (size_t i = first; i < end; ++i) visit(i, locate(hashed.columns, rows[i], hashed.hashes[rows[i]]));
+  }
 }
 
 size_t RowSet::locate(const Columns& columns, size_t row, uint32_t hash) const {
@@ -44,20 +85,23 @@ void RowSet::reserve(size_t rows) {
   }
 }
 
-std::vector<uint32_t> RowSet::insert(const Batch& batch) {
-  reserve(size() + batch.rows);
-  const Columns columns(batch, rows_.variables);
-  std::vector<uint32_t> numbers = hash_and_prefetch(columns, batch.rows);
-  for (size_t row = 0; row < batch.rows; ++row) {
-    const uint32_t hash = numbers[row];
-    Slot& slot = slots_[locate(columns, row, hash)];
+std::vector<uint32_t> RowSet::insert(const HashedRows& hashed, std::span<const uint32_t> rows) {
+  reserve(size() + rows.size());
+  std::vector<uint32_t> numbers(rows.size());
+  for_each_slot(hashed, rows, [&](size_t i, size_t at) {
+    Slot& slot = slots_[at];
     if (slot.number == kAbsent) {
-      slot = {hash, static_cast<uint32_t>(rows_.rows++)};
-      for (size_t i = 0; i < columns.size(); ++i) rows_.columns[i].push_back(arena_->copy(columns.at(row, i)));
+      slot = {hashed.hashes[rows[i]], static_cast<uint32_t>(rows_.rows++)};
+      for (size_t column = 0; column < hashed.columns.size(); ++column)
+        rows_.columns[column].push_back(arena_->copy(hashed.columns.at(rows[i], column)));
     }
-    numbers[row] = slot.number;
-  }
+    numbers[i] = slot.number;
+  });
   return numbers;
+}
+
+std::vector<uint32_t> RowSet::insert(const Batch& batch) {
+  return insert({batch, rows_.variables}, all_rows(batch.rows));
 }
 
 Selection RowSet::insert_new(const Batch& batch) {
@@ -72,11 +116,14 @@ Selection RowSet::insert_new(const Batch& batch) {
   return fresh;
 }
 
-std::vector<uint32_t> RowSet::find(const Batch& batch) const {
-  const Columns columns(batch, rows_.variables);
-  std::vector<uint32_t> numbers = hash_and_prefetch(columns, batch.rows);
-  for (size_t row = 0; row < batch.rows; ++row) numbers[row] = slots_[locate(columns, row, numbers[row])].number;
+std::vector<uint32_t> RowSet::find(const HashedRows& hashed, std::span<const uint32_t> rows) const {
+  std::vector<uint32_t> numbers(rows.size());
+  for_each_slot(hashed, rows, [&](size_t i, size_t at) { numbers[i] = slots_[at].number; });
   return numbers;
+}
+
+std::vector<uint32_t> RowSet::find(const Batch& batch) const {
+  return find({batch, rows_.variables}, all_rows(batch.rows));
 }
 
 Selection RowSet::select_present(const Batch& batch) const {

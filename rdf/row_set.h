@@ -9,6 +9,22 @@
 
 namespace weft::rdf {
 
+/// Some variables of a batch, and the hash of each row over them. The batch must outlive this.
+struct HashedRows {
+  HashedRows(const Batch& batch, std::span<const Variable> variables);
+
+  Columns columns;
+  std::vector<uint32_t> hashes;
+};
+
+inline void prefetch_text(Term term) {
+  __builtin_prefetch(term.text().data());
+  __builtin_prefetch(term.text().data() + term.text().size());
+}
+
+/// 0, 1, 2 and so on.
+Selection all_rows(size_t rows);
+
 /// Distinct rows over some variables, numbered from 0 in the order of their arrival. It copies their text, so it keeps
 /// no batch alive. Unbound equals unbound. Many threads may read, or one may write.
 class RowSet {
@@ -23,12 +39,16 @@ class RowSet {
   Selection insert_new(const Batch& batch);
   /// The number of each of the batch's rows, or kAbsent.
   std::vector<uint32_t> find(const Batch& batch) const;
+  /// The same two for some of the rows, which are hashed over this set's variables.
+  std::vector<uint32_t> insert(const HashedRows& hashed, std::span<const uint32_t> rows);
+  std::vector<uint32_t> find(const HashedRows& hashed, std::span<const uint32_t> rows) const;
   /// The batch's rows that are in the set.
   Selection select_present(const Batch& batch) const;
 
   size_t size() const { return rows_.rows; }
   /// Every row, at its number.
   const Batch& rows() const { return rows_; }
+  Batch take_rows() && { return std::move(rows_); }
   size_t bytes() const;
 
  private:
@@ -37,7 +57,9 @@ class RowSet {
     uint32_t number = kAbsent;
   };
 
-  std::vector<uint32_t> hash_and_prefetch(const Columns& columns, size_t rows) const;
+  template <class Visit>
+  void for_each_slot(const HashedRows& hashed, std::span<const uint32_t> rows, const Visit& visit) const;
+  void prefetch(const HashedRows& hashed, std::span<const uint32_t> rows) const;
   /// The slot that holds this row, or the empty one where it belongs.
   size_t locate(const Columns& columns, size_t row, uint32_t hash) const;
   void reserve(size_t rows);

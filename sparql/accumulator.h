@@ -17,6 +17,8 @@ class Accumulator {
   /// for an error. `values` is empty for COUNT(*), and `counts` when every row counts once.
   virtual void add(size_t group_count, std::span<const uint32_t> groups, std::span<const rdf::Term> values,
                    std::span<const rdf::Count> counts) = 0;
+  /// Adds the rows of another accumulator of the same aggregate, whose groups have the same numbers.
+  virtual void merge(const Accumulator& other) = 0;
   /// A value a group, also for groups that got no rows; unbound for an error. The text goes into `arena`.
   virtual rdf::Column finish(size_t group_count, rdf::Arena& arena) = 0;
   virtual size_t bytes() const = 0;

@@ -1,5 +1,6 @@
 #include "federation/sql/sql_source.h"
 
+#include "federation/source_keys.h"
 #include "federation/sql/connection_pool.h"
 #include "federation/sql/database_export.h"
 #include "federation/sql/estimate.h"
@@ -7,6 +8,7 @@
 #include "federation/sql/r2rml_reader.h"
 #include "federation/sql/term_search.h"
 #include "federation/sql/unfolding.h"
+#include "federation/sql/unique_keys.h"
 
 namespace weft::federation {
 namespace sql {
@@ -30,7 +32,7 @@ std::string display(std::vector<Scan> scans, const Dialect& dialect) {
   return text;
 }
 
-class SqlSource final : public Source, public Exportable {
+class SqlSource final : public Source, public Exportable, public KeyedSource {
  public:
   SqlSource(const SourceConfig& config, std::unique_ptr<Driver> driver, std::optional<Mapping> mapping)
       : Source(config, driver->address()),
@@ -87,6 +89,17 @@ class SqlSource final : public Source, public Exportable {
                                  ? display(plan(*database, request), pool_.dialect())
                                  : translate(*database, request)->display();
     return text.empty() ? "-- the mapping gives no match" : text;
+  }
+
+  std::vector<sparql::VariableSet> keys_of(const sparql::Bgp& pattern) const override {
+    const Snapshot database = last_seen();
+    const auto branches = database ? unfold(*database, pattern.triples) : std::nullopt;
+    std::vector<sparql::VariableSet> keys;
+    if (!branches || branches->size() != 1) return keys;
+    for (const auto& [variable, term] : branches->front().bindings) {
+      if (rows_differ_on(branches->front(), {&variable, 1})) keys.push_back({variable});
+    }
+    return keys;
   }
 
   std::unique_ptr<QuadReader> open_export(const ExportRequest& request, const Caller& caller) const override {

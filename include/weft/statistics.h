@@ -28,12 +28,20 @@ struct OperatorStatistics {
   std::vector<Request> requests;
   /// The members that it does not ask, with the reason as the text.
   std::vector<Request> left_out;
+  /// How the planner has it divide its rows among the workers, such as "hash of ?x". May be empty.
+  std::string partitioning;
 
   double estimated_rows = 0;
   uint64_t runs = 0, rows_in = 0, batches_in = 0, rows_out = 0, batches_out = 0;
   /// From the start of each run to its end, waiting included.
   double seconds = 0;
   uint64_t peak_memory_bytes = 0;
+  /// Written to disk because of `memory_limit`.
+  uint64_t spilled_bytes = 0;
+  /// What it chose as it saw its rows, such as "broadcast" or "heavy keys split".
+  std::vector<std::string> choices;
+  /// The failures that it went on from, under SERVICE SILENT or `on_error = "partial"`.
+  std::vector<std::string> errors;
   std::vector<OperatorStatistics> inputs;
 };
 

@@ -26,30 +26,60 @@ struct Counting {
   static void add(State& state, Term value, Count count) {
     if (value.is_bound()) state = rdf::add_counts(state, count);
   }
-  static Term result(State state, Arena& arena) { return number_of(state).to_term(arena); }
+  static void merge(State& state, State other) { state = rdf::add_counts(state, other); }
+  static Term result(State state, Arena& arena) {
+    return state <= INT64_MAX ? Term::integer(static_cast<int64_t>(state)) : number_of(state).to_term(arena);
+  }
   static size_t bytes() { return 0; }
 };
 
 struct Summing {
+  /// Most sums are of small integers, and need no Number.
   struct State {
-    Number sum;
     Count count = 0;
+    int64_t whole = 0;
+    std::unique_ptr<Number> rest;
     bool failed = false;
   };
 
-  static void add(State& state, Term value, Count count) {
-    const auto number = Number::of(value);
-    if (number) state.sum = state.sum + (count == 1 ? *number : *number * number_of(count));
+  void add(State& state, Term value, Count count) {
     state.count = rdf::add_counts(state.count, count);
-    state.failed |= !number;
+    int64_t sum = 0;
+    if (value.type() == rdf::TermType::SmallInteger && count <= INT64_MAX &&
+        !__builtin_mul_overflow(value.small_integer(), static_cast<int64_t>(count), &sum) &&
+        !__builtin_add_overflow(sum, state.whole, &sum)) {
+      state.whole = sum;
+    } else if (const auto number = Number::of(value)) {
+      add_to_rest(state, count == 1 ? *number : *number * number_of(count));
+    } else {
+      state.failed = true;
+    }
+  }
+  void merge(State& state, const State& other) {
+    state.count = rdf::add_counts(state.count, other.count);
+    state.failed |= other.failed;
+    add_to_rest(state, sum_of(other));
   }
   Term result(const State& state, Arena& arena) const {
     if (state.failed) return {};
-    return (averages && state.count > 0 ? *divide(state.sum, number_of(state.count)) : state.sum).to_term(arena);
+    if (averages && state.count > 0) return divide(sum_of(state), number_of(state.count))->to_term(arena);
+    return state.rest ? sum_of(state).to_term(arena) : Term::integer(state.whole);
   }
-  static size_t bytes() { return 0; }
+  size_t bytes() const { return numbers * sizeof(Number); }
+
+  static Number sum_of(const State& state) {
+    return state.rest ? Number(state.whole) + *state.rest : Number(state.whole);
+  }
+  void add_to_rest(State& state, const Number& number) {
+    if (!state.rest) {
+      state.rest = std::make_unique<Number>();
+      ++numbers;
+    }
+    *state.rest = *state.rest + number;
+  }
 
   bool averages = false;
+  size_t numbers = 0;
 };
 
 struct Sampling {
@@ -58,6 +88,7 @@ struct Sampling {
   void add(State& state, Term value, Count /*count*/) {
     if (!state.is_bound()) state = kept.copy(value);
   }
+  void merge(State& state, State other) { add(state, other, 1); }
   static Term result(State state, Arena& arena) { return arena.copy(state); }
   size_t bytes() const { return kept.bytes(); }
 
@@ -79,6 +110,10 @@ struct Choosing {
     if (state.best.is_bound() && compare(value, key, state) != wanted) return;
     state.best = kept.copy(value);
     state.key = key;
+  }
+  void merge(State& state, const State& other) {
+    state.failed |= other.failed;
+    if (other.best.is_bound()) add(state, other.best, 1);
   }
   static Term result(const State& state, Arena& arena) { return state.failed ? Term() : arena.copy(state.best); }
   size_t bytes() const { return kept.bytes(); }
@@ -126,6 +161,10 @@ struct Concatenating {
       state.text += value.text();
     }
   }
+  void merge(State& state, const State& other) {
+    state.failed |= other.failed;
+    if (other.started) add(state, Term::string(other.text), 1);
+  }
   static Term result(const State& state, Arena& arena) { return state.failed ? Term() : arena.string(state.text); }
   size_t bytes() const { return text_bytes; }
 
@@ -141,11 +180,20 @@ class RuleAccumulator final : public Accumulator {
   void add(size_t group_count, std::span<const uint32_t> groups, std::span<const Term> values,
            std::span<const Count> counts) override {
     grow(group_count);
+    if (states_.size() > groups.size()) {
+      for (const uint32_t group : groups) __builtin_prefetch(&states_[group]);
+    }
     const Term any_row = Term::integer(0);
     for (size_t i = 0; i < groups.size(); ++i) {
       rule_.add(states_[groups[i]], values.empty() ? any_row : values[i], counts.empty() ? 1 : counts[i]);
     }
     if constexpr (requires { rule_.compact(states_); }) rule_.compact(states_);
+  }
+
+  void merge(const Accumulator& other) override {
+    const auto& more = dynamic_cast<const RuleAccumulator&>(other).states_;
+    grow(more.size());
+    for (size_t group = 0; group < more.size(); ++group) rule_.merge(states_[group], more[group]);
   }
 
   rdf::Column finish(size_t group_count, Arena& arena) override {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/endian/conversion.hpp>
 #include <cmath>
 #include <limits>
 
@@ -54,6 +55,7 @@ std::weak_ordering compare_tags(std::string_view a, std::string_view b) {
 
 SortKey sort_key(Term term) {
   if (!term.is_bound()) return {};
+  if (term.type() <= TermType::LangString) return text_sort_key(term, 0);
   const Value value(term);
   if (const auto* number = value.as<Number>()) return number_key(term, *number);
   if (const auto* truth = value.as<bool>()) return {*truth ? 1U : 0U, kBoolean};
@@ -70,10 +72,11 @@ SortKey sort_key(Term term) {
 
 SortKey text_sort_key(Term term, size_t offset) {
   const std::string_view text = term.text().substr(offset, SortKey::kTextBytes + 1);
-  uint64_t prefix = text.size();  // In the lowest byte, it puts a text before those that extend it.
-  for (size_t i = 0; i < std::min(text.size(), SortKey::kTextBytes); ++i) {
-    prefix |= uint64_t{static_cast<unsigned char>(text[i])} << (56 - 8 * i);
-  }
+  std::array<unsigned char, sizeof(uint64_t)> bytes{};
+  text.size() == bytes.size() ? std::memcpy(bytes.data(), text.data(), bytes.size())
+                              : std::memcpy(bytes.data(), text.data(), text.size());
+  // In the lowest byte, the size puts a text before those that extend it.
+  const uint64_t prefix = (boost::endian::load_big_u64(bytes.data()) & ~uint64_t{0xFF}) | text.size();
   const Tie if_whole = term.type() <= TermType::String ? Tie::Nothing : Tie::CompareTerms;
   return {prefix,
           term.is_blank() ? kBlank

@@ -37,24 +37,31 @@ def driver() -> Iterator[weft.Driver]:
         yield process
 
 
-@pytest.fixture(scope="module")
-def variations() -> list[dict[str, str]]:
+def variations(rules: list[str]) -> list[dict[str, str]]:
     """Data this small is fetched whole unless `buffered_rows` is 0."""
     one_by_one = {"buffered_rows": "0", "batch_rows": "1", "queue_batches": "0"}
     return [{}, {"threads": "1"}, {"buffered_rows": "0"}, one_by_one, one_by_one | {"threads": "1", "join": "bind"},
+            one_by_one | {"memory_limit": "1B"}, {"batch_rows": "2", "memory_limit": "1B", "join": "hash"},
             *({"buffered_rows": "0", "join": join} for join in ["hash", "bind", "nested"]),
-            *({"buffered_rows": "0", "rules_off": rule} for rule in ["all", *members.planner_rules()])]
+            *({"buffered_rows": "0", "rules_off": rule} for rule in ["all", *rules])]
+
+
+@pytest.fixture(scope="module")
+def rules() -> list[str]:
+    return members.planner_rules()
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("name", NAMES)
-def test_case(name: str, layout: str, driver: weft.Driver, variations: list[dict[str, str]]) -> None:
+def test_case(name: str, layout: str, driver: weft.Driver, rules: list[str]) -> None:
     case, kinds = load(name), LAYOUTS[layout]
     placed = [member if member.kind != case_file.ANY_KIND
               else dataclasses.replace(member, kind=kinds[i % len(kinds)], variant=i + len(name))
               for i, member in enumerate(case.members)]
     with members.deploy(placed) as catalog:
-        for settings in [case.settings, *variations] if case.settings else variations:
+        # The layouts share out the rules, differently for each case.
+        own_rules = rules[(list(LAYOUTS).index(layout) + len(name)) % len(LAYOUTS)::len(LAYOUTS)]
+        for settings in [case.settings] * bool(case.settings) + variations(own_rules):
             check(case, driver, catalog, settings)
 
 

@@ -41,9 +41,10 @@ class OperatorsTest : public testing::Test {
   /// Reads through a queue of no capacity, so that the producer pauses after every batch.
   Batch run(const OperatorPtr& root) {
     Batch rows;
+    const BatchQueue::Portion one_row{.rows = 1};
     const auto read = [&](BatchQueue& queue, async::Context lane) -> Task<> {
       while (true) {
-        BatchQueue::Round round = co_await queue.take(1, std::nullopt, lane);
+        BatchQueue::Round round = co_await queue.take(one_row, lane);
         if (round.rows == 0) co_return;
         for (Batch& batch : round.batches) rows.append(std::move(batch));
       }
@@ -75,12 +76,6 @@ TEST_F(OperatorsTest, AJoinMultipliesCountsPast64Bits) {
   for (int i = 1; i < 7; ++i) product = join_on_x(product, make_bulk(execution, numbers("x", 1024, 1024), {"x"}));
   const Batch total = run(make_group(execution, product, {}, {{.result = "n"}}, {}, ""));
   EXPECT_EQ(total.find("n")->at(0).text(), "1180591620717411303424");  // 2^70
-}
-
-TEST_F(OperatorsTest, PastTheMemoryLimitAnOperatorFailsAndGivesAllBack) {
-  EXPECT_THROW(run(make_distinct(execution, numbers("x", INT64_MAX), {"x"})), Error);
-  EXPECT_GT(budget.peak(), size_t{1} << 19);
-  EXPECT_NO_THROW(budget.charge(size_t{1} << 20, "the test"));
 }
 
 TEST_F(OperatorsTest, TheGateLetsNoRowOutTwiceWhenASecondPlanRuns) {

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "execops/memory.h"
+#include "rdf/temporary_file.h"
+
+namespace weft::execops {
+
+/// Where one operator keeps rows, in memory and on disk, and what it has to report. Safe from many threads.
+class Workspace {
+ public:
+  struct Extent {
+    uint64_t offset;
+    size_t size;
+  };
+
+  explicit Workspace(MemoryAccount& query_memory) : memory_(&query_memory) {}
+
+  MemoryAccount& memory() { return memory_; }
+  size_t peak_memory() const { return memory_.peak(); }
+
+  Extent write(std::string_view bytes);
+  /// Only after a `write`.
+  const rdf::TemporaryFile& file() const { return *file_; }
+  uint64_t spilled_bytes() const { return end_of_file_; }
+
+  /// Each text is kept once. A choice is one that was made while running.
+  void note_choice(std::string_view choice);
+  void note_error(std::string_view error);
+  std::vector<std::string> choices() const;
+  std::vector<std::string> errors() const;
+
+ private:
+  MemoryAccount memory_;
+  std::atomic<uint64_t> end_of_file_ = 0;
+  mutable std::mutex mutex_;
+  std::optional<rdf::TemporaryFile> file_;
+  std::set<std::string, std::less<>> choices_, errors_;
+};
+
+}  // namespace weft::execops
