@@ -41,20 +41,20 @@ class Ranges {
     const size_t first_id = first_chunk * RowStore::kChunkRows;
     std::vector<uint16_t> range_of(kChunksInSection * RowStore::kChunkRows);
     Selection ids;
-    bool has_heavy_key = false;
+    size_t split_rows = 0;
     for (size_t chunk = first_chunk; chunk < std::min(chunks.size(), first_chunk + kChunksInSection); ++chunk) {
       const std::vector<sparql::SortColumn> columns = order_.columns_of(chunks[chunk]);
       for (size_t row = 0; row < chunks[chunk].rows; ++row) {
         const sparql::Boundaries::Place place = boundaries_.place(columns, row);
         // A key that equals boundaries may be in any range between them. Earlier rows take the earlier ones.
         const size_t choices = splits_heavy_keys_ ? place.last - place.first + 1 : 1;
-        has_heavy_key |= choices > 2;
+        split_rows += choices > 1 ? 1 : 0;
         ids.push_back(static_cast<uint32_t>(chunk * RowStore::kChunkRows + row));
         range_of[ids.back() - first_id] =
             static_cast<uint16_t>(place.first + (choices > 1 ? choices * chunk / chunks.size() : 0));
       }
     }
-    if (has_heavy_key) workspace.note_choice("heavy keys split");
+    if (split_rows > ids.size() / 4) workspace.note_choice("heavy keys split");
     sections_[section] = {ids, count_, [&](uint32_t id) { return size_t{range_of[id - first_id]}; }};
   }
 

@@ -14,8 +14,9 @@ using rdf::Batch;
 // With a limit, the rows are thinned out whenever this many more than twice the limit have gathered.
 constexpr size_t kSpareRows = 4096;
 constexpr size_t kSortingBytesPerRow = 8;
-// A merge reads at least so many blocks at a time, so that there are ranges for all workers.
-constexpr size_t kMergedBlocks = 128;
+// A merge reads so many blocks at a time that there are ranges for all workers, within a share of the memory limit.
+constexpr size_t kMergedBlocks = 512;
+constexpr size_t kMergeShare = 8;
 
 size_t bytes_of(const Batch& batch) { return batch.bytes() + batch.rows * kSortingBytesPerRow; }
 
@@ -108,7 +109,7 @@ Task<> Sorter::finish(federation::Sink& sink, async::Context context) {
 // rest there is at most a block from each run.
 Task<> Sorter::merge_runs(federation::Sink& sink, async::Context context) {
   const rdf::Selection blocks = sparql::sorted_rows(order_.columns_of(fences_), fences_.rows, fences_.rows);
-  const size_t at_once = std::max(kMergedBlocks, runs_);
+  const size_t at_once = std::max(runs_, std::min(kMergedBlocks, workspace_.memory().limit() / kMergeShare / SpilledRows::kBlockBytes));
   for (size_t first = 0; first < blocks.size(); first += at_once) {
     const size_t end = std::min(blocks.size(), first + at_once);
     std::vector<Batch> read(end - first);

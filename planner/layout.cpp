@@ -47,7 +47,9 @@ Layout derive(const op::Fetch& fetch) {
   if (subquery.merges_duplicates) return {.keys = {VariableSet(subquery.request.variables)}};
   const auto* bgp = subquery.request.pattern->as<sparql::Bgp>();
   if (bgp == nullptr || subquery.sources.size() > 1 || !subquery.sources[0]->keeps_blank_labels()) return {};
-  Layout layout{.keys = {subquery.request.pattern->possible}};
+  Layout layout;
+  // A source that is told that repeats do not matter may send them.
+  if (!subquery.request.distinct) layout.keys = {subquery.request.pattern->possible};
   if (const auto* keyed = dynamic_cast<const federation::KeyedSource*>(subquery.sources[0]))
     std::ranges::move(keyed->keys_of(*bgp), std::back_inserter(layout.keys));
   return layout;

@@ -54,7 +54,11 @@ TEST_P(AsyncTest, ASemaphoreAdmitsOneAtATimeAndLosesNoWakeUp) {
   EXPECT_EQ(unguarded, 2000);
 }
 
-INSTANTIATE_TEST_SUITE_P(Executors, AsyncTest, testing::Values(0, 1, 4));
+// ThreadSanitizer cannot see into TBB.
+#ifndef __SANITIZE_THREAD__
+INSTANTIATE_TEST_SUITE_P(Tbb, AsyncTest, testing::Values(0));
+#endif
+INSTANTIATE_TEST_SUITE_P(Threads, AsyncTest, testing::Values(1, 4));
 
 }  // namespace
 }  // namespace weft::async

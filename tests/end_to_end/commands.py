@@ -1,5 +1,6 @@
 """What the end-to-end tests do again and again: write a file, run weft, and judge the outcome."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,20 @@ def answer_to(catalog: Path, query: str, *options: str | Path) -> Answer:
 def rows_of(catalog: Path, query: str, *options: str | Path) -> list[str]:
     """The answer's rows in Turtle's short forms, sorted."""
     return sorted(answer_to(catalog, query, *options).lines()[1:])
+
+
+def operators_of(catalog: Path, query: str, *options: str | Path) -> list[dict[str, Any]]:
+    """Runs the query, and gives the statistics of each operator, parents first."""
+    outcome = run_query(catalog, query, "--stats", "stats.json", *options)
+    assert outcome.status in (0, 3), outcome.error
+    operators: list[dict[str, Any]] = json.loads(Path("stats.json").read_text())["operators"]
+    for operator in operators:
+        operators += operator["inputs"]
+    return operators
+
+
+def plan_of(catalog: Path, query: str, *options: str) -> str:
+    return output_of(weft.run("explain", "-c", catalog, "-e", PROLOGUE + query, *options))
 
 
 def one_store_answer(quads: list[Quad], query: str) -> Answer:

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "execops/batch_queue.h"
 #include "execops/output_gate.h"
+#include "tests/execops/pausing_reader.h"
 
 namespace weft::execops {
 namespace {
@@ -38,25 +38,11 @@ class OperatorsTest : public testing::Test {
     return make_join(execution, std::move(left), {{std::move(right), {.shared = {"x"}, .output = {"x"}}, {}}}, 100);
   }
 
-  /// Reads through a queue of no capacity, so that the producer pauses after every batch.
-  Batch run(const OperatorPtr& root) {
-    Batch rows;
-    const BatchQueue::Portion one_row{.rows = 1};
-    const auto read = [&](BatchQueue& queue, async::Context lane) -> Task<> {
-      while (true) {
-        BatchQueue::Round round = co_await queue.take(one_row, lane);
-        if (round.rows == 0) co_return;
-        for (Batch& batch : round.batches) rows.append(std::move(batch));
-      }
-    };
-    const auto write = [&](Sink& queue, async::Context lane) { return root->run({std::move(lane)}, queue); };
-    async::wait(runtime, BatchQueue::connect(0, {&runtime}, write, read));
-    return rows;
-  }
+  Batch run(const OperatorPtr& root) { return read_with_pauses(runtime, root); }
 
   async::Runtime runtime{async::make_thread_executor(4)};
   federation::Settings settings{.batch_rows = 3};
-  MemoryAccount budget{nullptr, size_t{1} << 20};
+  MemoryAccount budget{nullptr};
   Execution execution{settings, {}, budget};
 };
 
@@ -64,6 +50,13 @@ TEST_F(OperatorsTest, AJoinThatFansOutResumesAfterEachPauseInSmallBatches) {
   const OperatorPtr join = join_on_x(numbers("x", 40, 20), numbers("x", 150, 50));
   EXPECT_EQ(run(join).rows, 2 * 20 * 50);
   EXPECT_GE(join->counters().batches, 2 * 20 * 50 / settings.batch_rows);
+}
+
+TEST_F(OperatorsTest, ASymmetricJoinGivesRowsThoughNeitherSideEnds) {
+  const JoinStep step{
+      numbers("x", INT64_MAX), {.shared = {"x"}, .output = {"x"}}, {}, {.variables = {"x"}, .is_symmetric = true}};
+  const OperatorPtr join = make_join(execution, numbers("x", INT64_MAX), {step}, 100);
+  EXPECT_EQ(run(make_slice(execution, join, 0, 10, {})).rows, 10);
 }
 
 TEST_F(OperatorsTest, ALimitStopsInputsThatHaveNoEnd) {
