@@ -35,14 +35,17 @@ Estimate guess_by_shape(const TriplePattern& triple) {
 
 }  // namespace
 
-/// Whether the default graph holds the named ones.
-struct GrantedSource::Merging {
-  enum class State { Unknown, Apart, Merged };
+/// What the query has found out about the source, which its parts share.
+struct GrantedSource::Learnt {
+  /// Whether the default graph holds the named ones.
+  enum class Graphs { Unknown, Apart, Merged };
 
   Source& endpoint;
   bool has_union;
-  std::atomic<State> state = State::Unknown;
+  std::atomic<Graphs> graphs = Graphs::Unknown;
   async::Semaphore finding_out{1};
+  /// Until then, an endpoint does not know its engine, and claims to evaluate more than it may.
+  std::atomic<bool> has_been_probed = false;
 };
 
 /// The rows of one request on their way from the source.
@@ -83,10 +86,10 @@ GrantedSource::GrantedSource(const Federation& federation, Source& source, const
       source_(grant.has_default_graph() ? federation.without_union(source) : source),
       grant_(grant),
       causes_(causes),
-      merging_(new Merging{source_, config().union_default_graph}) {
-  const bool makes_no_difference = !grant.has_default_graph() && (merging_->has_union || !grant.has_named_graphs());
+      learnt_(new Learnt{source_, config().union_default_graph}) {
+  const bool makes_no_difference = !grant.has_default_graph() && (learnt_->has_union || !grant.has_named_graphs());
   if (const std::optional<bool> merges = makes_no_difference ? false : federation.merges_graphs(source)) {
-    merging_->state = *merges ? Merging::State::Merged : Merging::State::Apart;
+    learnt_->graphs = *merges ? Learnt::Graphs::Merged : Learnt::Graphs::Apart;
   }
 }
 
@@ -95,20 +98,20 @@ GrantedSource::GrantedSource(const GrantedSource& whole, Source& part)
       source_(part),
       grant_(whole.grant_),
       causes_(whole.causes_),
-      merging_(whole.merging_) {}
+      learnt_(whole.learnt_) {}
 
 GraphLimit GrantedSource::limit() const {
-  const Merging::State state = merging_->state;
+  const Learnt::Graphs graphs = learnt_->graphs;
   return {grant_,
-          {.own_triples = grant_.has_default_graph() && state != Merging::State::Merged,
-           .named_graphs = grant_.has_named_graphs() && (merging_->has_union || state != Merging::State::Apart)}};
+          {.own_triples = grant_.has_default_graph() && graphs != Learnt::Graphs::Merged,
+           .named_graphs = grant_.has_named_graphs() && (learnt_->has_union || graphs != Learnt::Graphs::Apart)}};
 }
 
 Task<> GrantedSource::find_out_merging(Caller caller) {
-  const async::Semaphore::Permit alone = co_await merging_->finding_out.acquire(caller.context);
-  if (merging_->state != Merging::State::Unknown) co_return;
-  const bool merges = co_await default_graph_merges_named(merging_->endpoint, caller);
-  merging_->state = merges ? Merging::State::Merged : Merging::State::Apart;
+  const async::Semaphore::Permit alone = co_await learnt_->finding_out.acquire(caller.context);
+  if (learnt_->graphs != Learnt::Graphs::Unknown) co_return;
+  const bool merges = co_await default_graph_merges_named(learnt_->endpoint, caller);
+  learnt_->graphs = merges ? Learnt::Graphs::Merged : Learnt::Graphs::Apart;
 }
 
 template <class Cause>
@@ -146,6 +149,7 @@ Task<> GrantedSource::probe_into(const std::vector<TriplePattern>& patterns, std
     asked.push_back(readings.front());
   }
   const std::vector<Estimate> found = co_await source_.probe(asked, caller);
+  learnt_->has_been_probed = true;
   // A database estimates from the sizes of whole tables, and a file counts distinct values over all its graphs.
   for (size_t i = 0; i < counted.size(); ++i) {
     if (found[i].rows > 0 && config().type == "sql") continue;
@@ -154,7 +158,7 @@ Task<> GrantedSource::probe_into(const std::vector<TriplePattern>& patterns, std
 }
 
 bool GrantedSource::evaluates(const PatternPtr& pattern) const {
-  if (merging_->state == Merging::State::Unknown && reads_default_graph(pattern)) return false;
+  if (learnt_->graphs == Learnt::Graphs::Unknown && reads_default_graph(pattern)) return false;
   const GraphLimit limit = this->limit();
   const PatternPtr rewritten = limit.rewrite(pattern);
   if (!rewritten) return false;
@@ -170,7 +174,7 @@ GrantedSource::Translation::Part GrantedSource::checked_here(Request request,
   request.variables = (VariableSet(request.variables) | graphs).list();
   request.limit.reset();
   // An engine with its own idea of expressions is sent only tests of a bare variable, to which STR is then added.
-  const Profile* profile = profile_of(merging_->endpoint);
+  const Profile* profile = profile_of(learnt_->endpoint);
   const bool is_standard = profile == nullptr || profile->standard_expressions;
   const std::vector<rdf::OwnedTerm> listed = grant_.listed_graphs();
   for (const Variable& graph : graphs) {
@@ -217,6 +221,7 @@ Task<> GrantedSource::fetch_all(std::span<const Order> orders, Caller caller) {
 }
 
 Task<> GrantedSource::deliver(std::span<const Order> orders, Caller caller) {
+  if (!learnt_->has_been_probed) co_await probe({}, caller);
   std::deque<Delivery> deliveries;
   std::vector<Order> sent;
   for (const Order& order : orders) {

@@ -33,7 +33,7 @@ class GrantedSource final : public Source {
   double row_cost() const override { return source_.row_cost(); }
 
  private:
-  struct Merging;
+  struct Learnt;
   /// What is asked of the source for one request.
   struct Translation {
     struct Part {
@@ -60,7 +60,7 @@ class GrantedSource final : public Source {
   Source& source_;
   const Grant& grant_;
   Causes causes_;
-  std::shared_ptr<Merging> merging_;
+  std::shared_ptr<Learnt> learnt_;
 };
 
 }  // namespace weft::federation

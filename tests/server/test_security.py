@@ -9,7 +9,8 @@ from typing import Any
 import pytest
 
 from tests.end_to_end.commands import (R2RML_PROLOGUE, assert_fails, endpoint_source, file_source, output_of,
-                                       run_query, turtle_file, write)
+                                       rows_of, run_query, turtle_file, write)
+from tests.end_to_end.relay import ask, relay_to
 from tests.server.serving import Served, serve
 from tests.support import weft
 from tests.support.databases import create_sqlite
@@ -74,6 +75,24 @@ def test_another_spelling_of_a_members_address_is_limited_too() -> None:
                 assert server.ask(query, "t-bob").rows == [":c"]
             foreign = f"ASK {{ SERVICE <{inner.url}> {{ GRAPH ?g {{ ?s :pin ?o }} FILTER(:unknown(?o)) }} }}"
             assert "does not know the function" in server.ask(foreign, "t-bob").text
+
+
+def test_a_triple_that_is_deleted_while_weft_looks_does_not_hide_that_graphs_are_merged() -> None:
+    def merged(name: str, data: str) -> Path:
+        source = {**file_source(f"{name}.trig", data), "union_default_graph": True}
+        return weft.write_catalog(Path(f"{name}.toml"), {"sources": {"data": source}})
+
+    with serve("-c", merged("before", DATA + ":old { :x :y :z }")) as before, serve("-c", merged("after", DATA)) as after:
+        with relay_to(lambda query: ask(before.url if "LIMIT 32" in query else after.url, query)) as relay:
+            assert rows_of(catalog_with(endpoint_source(relay.url)), "SELECT ?o { :b ?p ?o }", "--user", "ann") == [":c"]
+            assert any(b"example.org/z" in exchange.reply.body for exchange in relay.exchanges)
+
+
+def test_merges_graphs_settles_what_a_sample_cannot() -> None:
+    with serve("-s", turtle_file("data.trig", ":a :p 1, 2 . :g { :a :p 1 }")) as inner:
+        for keys, rows in [({}, []), ({"merges_graphs": True}, []), ({"merges_graphs": False}, ["1", "2"])]:
+            catalog = catalog_with(endpoint_source(inner.url, **keys))
+            assert rows_of(catalog, "SELECT ?o { :a :p ?o }", "--user", "ann") == rows
 
 
 def test_virtuoso_is_read_only_through_granted_graphs(virtuoso: Virtuoso) -> None:

@@ -22,7 +22,7 @@ from tests.differential.syntax import Query
 from tests.server.serving import Served, serve
 from tests.support.answers import Answer, computed_variables, describe_difference, same
 from tests.support.members import Member, deploy
-from tests.support.terms import DEFAULT_GRAPH, EXAMPLE, Quad
+from tests.support.terms import DEFAULT_GRAPH, EXAMPLE, Quad, is_blank
 
 ROUNDS = int(os.environ.get("WEFT_SECURITY_ROUNDS", 4))
 USERS_PER_ROUND = 4
@@ -49,10 +49,13 @@ def as_seen_with(grant: Sequence[str], member: Member) -> Member:
 
 
 def as_deployed(member: Member) -> Member:
-    if member.kind != MERGING:
-        return member
     named = [quad for quad in member.quads if quad.graph != DEFAULT_GRAPH]
-    return dataclasses.replace(member, kind="sparql", quads=with_union(named))
+    if member.kind == MERGING:
+        return dataclasses.replace(member, kind="sparql", quads=with_union(named))
+    looks_merged = all(quad._replace(graph=DEFAULT_GRAPH) in member.quads or any(map(is_blank, quad)) for quad in named)
+    if looks_merged and member.kind in ("sparql", "virtuoso"):
+        return dataclasses.replace(member, keys={**member.keys, "merges_graphs": False})
+    return member
 
 
 def random_members(rng: random.Random, kinds: list[str]) -> list[Member]:

@@ -44,7 +44,7 @@ async function run(signal) {
     return abbreviate(iri);
   };
   const status = areAll ? counted(lines.length - 1, "row") : `The first ${counted(MOST_ROWS, "row")} of more`;
-  return { content: [table(lines, spell)], status };
+  return { content: [html("figure", {}, table(lines, spell))], status };
 }
 
 async function explain(signal, isMeasured) {

@@ -1,8 +1,9 @@
 // A plan as a picture: a tree of operators, whose rows flow upwards.
 import { counted, duration, html, svg } from "./dom.js";
 
-const BOX = { width: 236, height: 78, letters: 33 };
-const CELL = { width: 252, height: 126 };
+const BOX = { width: 236, height: 72, letters: 33 };
+const CELL = { width: 252, height: 108 };
+const SMALLEST_SCALE = 0.75;
 
 const cut = (text, most = BOX.letters) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 const sourcesOf = (operator) => operator.requests.flatMap((request) => request.sources);
@@ -47,15 +48,15 @@ function box({ operator, x, y }, isMeasured, select) {
     { class: operator.requests.length > 0 ? "reads" : "", transform: `translate(${x - BOX.width / 2} ${y})`, tabindex: 0 },
     svg("title", {}, details(operator)),
     svg("rect", { width: BOX.width, height: BOX.height, rx: 6 }),
-    ...lines.map(([kind, text], i) => svg("text", { class: kind, x: 9, y: 19 + 16.5 * i }, cut(text))),
+    ...lines.map(([kind, text], i) => svg("text", { class: kind, x: 9, y: 17 + 15.5 * i }, cut(text))),
   );
   group.addEventListener("focusin", () => select(operator));
   return group;
 }
 
 function shapes(node, isMeasured, select) {
-  const links = node.inputs.map(({ x, y }) => svg("path", { d: `M${node.x} ${node.y + BOX.height}v14H${x}V${y}` }));
-  const roles = node.inputs.map(({ x, y, operator }) => svg("text", { class: "role", x, y: y - 12 }, cut(operator.role)));
+  const links = node.inputs.map(({ x, y }) => svg("path", { d: `M${node.x} ${node.y + BOX.height}v10H${x}V${y}` }));
+  const roles = node.inputs.map(({ x, y, operator }) => svg("text", { class: "role", x, y: y - 8 }, cut(operator.role)));
   return [...links, ...roles, box(node, isMeasured, select), ...node.inputs.flatMap((input) => shapes(input, isMeasured, select))];
 }
 
@@ -63,12 +64,16 @@ function shapes(node, isMeasured, select) {
 export function plan(statistics, isMeasured) {
   const extent = { columns: 0, rows: 0 };
   const root = layOut(statistics.operators[0], 0, extent);
-  const selected = html("pre", {}, "Select an operator to see all of it.");
+  const selected = html("pre", { id: "selected" }, "Select an operator to see all of it.");
+  const [width, height] = [extent.columns * CELL.width, (extent.rows - 1) * CELL.height + BOX.height + 4];
   const picture = svg(
     "svg",
-    { width: extent.columns * CELL.width, height: (extent.rows - 1) * CELL.height + BOX.height + 4, "aria-label": "Plan" },
+    { width, viewBox: `0 0 ${width} ${height}`, "aria-label": "Plan" },
     ...shapes(root, isMeasured, (operator) => selected.replaceChildren(details(operator))),
   );
-  const traffic = Object.entries(statistics.sources).map(([name, { requests }]) => `${name}: ${counted(requests, "round trip")}`);
-  return [picture, selected, html("p", { class: "totals" }, traffic.join("; "))];
+  picture.style.minWidth = `${width * SMALLEST_SCALE}px`;
+  const traffic = Object.entries(statistics.sources)
+    .filter(([, { requests }]) => requests > 0)
+    .map(([name, { requests }]) => `${name}: ${counted(requests, "round trip")}`);
+  return [html("figure", {}, picture), selected, html("p", { class: "totals" }, traffic.join("; "))];
 }
