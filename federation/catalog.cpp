@@ -348,7 +348,11 @@ std::vector<std::filesystem::path> Catalog::files() const {
   std::vector<std::filesystem::path> all = {file};
   for (const SourceConfig& source : sources) {
     all.insert(all.end(), {source.mapping, source.ca_file, source.client_certificate, source.client_key});
-    for (const DataFile& data : list_files(source.paths)) all.push_back(data.path);
+    try {
+      for (const DataFile& data : list_files(source.paths)) all.push_back(data.path);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", source.declared_at, error.what()));
+    }
     if (std::string_view url = source.url; url.starts_with("sqlite:")) {
       url.remove_prefix(url.starts_with("sqlite://") ? 9 : 7);
       for (const char* suffix : {"", "-wal", "-shm", "-journal"}) all.push_back((source.directory / url) += suffix);

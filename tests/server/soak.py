@@ -59,7 +59,8 @@ def spoiled(rng: random.Random, reply: Reply) -> Reply:
         return reply
     cut = rng.randrange(len(reply.body))
     return rng.choice([Reply(b"broken", "text/plain", 500), Reply(b"refused", "text/plain", 400),
-                       dataclasses.replace(reply, sent_bytes=cut), dataclasses.replace(reply, body=reply.body[:cut // 2]),
+                       dataclasses.replace(reply, sent_bytes=cut),
+                       dataclasses.replace(reply, body=reply.body[:cut // 2]),
                        dataclasses.replace(reply, sent_bytes=cut, resets=True)])
 
 
@@ -109,6 +110,6 @@ def soak(clients: int, seconds: float) -> Report:
         for _ in range(10):
             time.sleep(seconds / 10)
             resident_bytes.append(server.metrics()["process_resident_memory_bytes"])
-        outcomes = sum(visits, Counter())
+        outcomes: Counter[str] = sum(visits, Counter())
         server.wait_for_load(running=0)
     return Report(outcomes, resident_bytes)

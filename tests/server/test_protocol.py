@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +14,7 @@ from rdflib.compare import isomorphic
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from SPARQLWrapper import JSON as WRAPPER_JSON, POST, SPARQLWrapper
 
+from bench.engines import install_comunica
 from tests.end_to_end.commands import assert_fails, catalog_of, endpoint_source, file_source, rows_of, write
 from tests.server.serving import JSON, Served, product_query, serve
 from tests.support import weft
@@ -153,6 +155,17 @@ def test_rdflib(server: Served) -> None:
     assert len(graph) == 5
     assert graph.value(rdflib.URIRef(EXAMPLE + "bob"), rdflib.URIRef(EXAMPLE + "name")) == rdflib.Literal("Bob")
     assert is_the_data(graph.query(EVERYTHING).graph)
+
+
+@pytest.mark.skipif("WEFT_COMUNICA" not in os.environ, reason="set WEFT_COMUNICA=1 to fetch Comunica from npm")
+def test_comunica(server: Served) -> None:
+    with serve("-s", write("ages.ttl", PROLOGUE + ":bob :age 7 .")) as ages:
+        for urls, pattern in [([server.url], ":bob :name ?name"), ([server.url, ages.url], "[] :age 7 ; :name ?name")]:
+            with weft.WarmProcess([*install_comunica(), *urls]) as comunica:
+                reply = comunica.ask({"query": f"{PROLOGUE} SELECT ?name {{ {pattern} }}", "output": "out.json"})
+            assert reply["status"] == 0, reply
+            [row] = json.loads(Path("out.json").read_text())["results"]["bindings"]
+            assert row["name"]["value"] == "Bob"
 
 
 def test_weft_as_a_member_of_another(server: Served) -> None:

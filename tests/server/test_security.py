@@ -82,9 +82,11 @@ def test_a_triple_that_is_deleted_while_weft_looks_does_not_hide_that_graphs_are
         source = {**file_source(f"{name}.trig", data), "union_default_graph": True}
         return weft.write_catalog(Path(f"{name}.toml"), {"sources": {"data": source}})
 
-    with serve("-c", merged("before", DATA + ":old { :x :y :z }")) as before, serve("-c", merged("after", DATA)) as after:
+    old, new = merged("old", DATA + ":old { :x :y :z }"), merged("new", DATA)
+    with serve("-c", old) as before, serve("-c", new) as after:
         with relay_to(lambda query: ask(before.url if "LIMIT 32" in query else after.url, query)) as relay:
-            assert rows_of(catalog_with(endpoint_source(relay.url)), "SELECT ?o { :b ?p ?o }", "--user", "ann") == [":c"]
+            catalog = catalog_with(endpoint_source(relay.url))
+            assert rows_of(catalog, "SELECT ?o { :b ?p ?o }", "--user", "ann") == [":c"]
             assert any(b"example.org/z" in exchange.reply.body for exchange in relay.exchanges)
 
 
@@ -125,7 +127,7 @@ def test_the_cause_of_a_failure_goes_only_to_the_log() -> None:
     with serve("-c", catalog_with(file_source("data.trig", DATA + " secret-word"))) as server:
         for path in ["/sparql", "/explain"]:
             response = server.ask("ASK { ?s ?p ?o }", "t-ann", path)
-            assert (response.status, "source 'data'" in response.text, "data.trig" in response.text) == (502, True, False)
+            assert response.status == 502 and "source 'data'" in response.text and "data.trig" not in response.text
         assert "data.trig:" in server.log()
         assert json.loads(server.request("GET", "/sources", token="t-ann").text) == [
             {"name": "data", "type": "file", "up": False}]
