@@ -34,7 +34,7 @@ void SourceMemory::Findings<Finding>::remember(const Source& source, const std::
 
 template class SourceMemory::Findings<federation::Estimate>;
 template class SourceMemory::Findings<federation::IriRange>;
-template class SourceMemory::Findings<double>;
+template class SourceMemory::Findings<std::chrono::nanoseconds>;
 
 std::shared_ptr<const federation::Summary> SourceMemory::trusted_summary(const Source& source) {
   const std::scoped_lock lock(mutex_);

@@ -44,10 +44,8 @@ std::vector<std::shared_ptr<const RangeQuestion>> range_questions(const planner:
 
 Survey::~Survey() {
   if (const auto fastest = execution_.fastest_round_trip()) memory_.remember_round_trip(*fastest);
-  if (declined_.first == nullptr) return;
-  double work = 0;
-  for (const auto& source : execution_.traffic()) work += planner::work_of(source.requests, source.bytes);
-  memory_.work_by_keys().remember(*declined_.first, declined_.second, work);
+  if (declined_)
+    memory_.times_by_keys().remember(*declined_->source, declined_->shape, async::Clock::now() - declined_->start);
 }
 
 // Files and databases answer a probe from what they hold anyway.
@@ -163,11 +161,11 @@ planner::PlanPtr Survey::cheaper_plan(planner::Planner& planner, const sparql::P
   const auto& [source, ranges] = *offered_.begin();
   std::string shape;
   for (const Range& range : ranges) shape += range.key;
-  planner::Cost cost_by_keys = planner::cost_of(*by_keys);
-  if (const auto earlier = memory_.work_by_keys().find(*source, shape))
-    cost_by_keys.work = std::max(cost_by_keys.work, earlier->finding);
-  if (cost_by_keys.time(memory_.round_trip()) <= cost_by_ranges.time(memory_.round_trip())) {
-    declined_ = {source, std::move(shape)};
+  const auto earlier = memory_.times_by_keys().find(*source, shape);
+  const planner::Seconds time_by_keys = std::max<planner::Seconds>(
+      planner::cost_of(*by_keys).time(memory_.round_trip()), earlier ? earlier->finding : planner::Seconds());
+  if (time_by_keys <= cost_by_ranges.time(memory_.round_trip())) {
+    declined_ = {source, std::move(shape), async::Clock::now()};
     return by_keys;
   }
   for (auto& offer : offered_) assumed_[offer.first].ranges = std::move(offer.second);

@@ -63,8 +63,13 @@ class Survey {
   sparql::VariableSet ranged_;
   /// Remembered ranges that a plan may assume.
   std::map<federation::Source*, std::vector<Range>> offered_;
-  /// Where to remember what it cost to do without them.
-  std::pair<const federation::Source*, std::string> declined_;
+  /// Where to remember how long it took to do without them.
+  struct Declined {
+    const federation::Source* source;
+    std::string shape;
+    async::Clock::time_point start;
+  };
+  std::optional<Declined> declined_;
   Inquiries assumed_;
 };
 

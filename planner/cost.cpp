@@ -1,18 +1,20 @@
 #include "planner/cost.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace weft::planner {
 namespace {
 
 // Measured on Virtuoso.
 constexpr std::chrono::duration<double, std::micro> kRowTime(12);
-constexpr double kRowBytes = 170;
 constexpr double kRangeWork = 25;
 constexpr double kScanWork = 0.01;
 constexpr double kSpellingWork = 0.125;
 // Work is summed over the members, but some of it is done at the same time, whereas a wait holds up all.
-constexpr double kWorkersAtOnce = 3;
+constexpr double kWorkersAtOnce = 2;
+// The number of keys is a guess, and the price of a wrong one grows with the square of the members beyond so many.
+constexpr double kFewMembers = 20;
 
 Cost cost_of_fetch(const op::Fetch& fetch, double rows) {
   const auto is_remote = [](const federation::Source* source) { return source->row_cost() > 1; };
@@ -32,7 +34,8 @@ Cost cost_of_join(const op::Join& join) {
     const bool has_keys = flow.remote && !flow.variables.empty();
     const bool shares_request = has_keys && stage != SIZE_MAX && flow.ready_at_step <= stage;
     if (has_keys && !shares_request) stage = i;
-    if (has_keys) total.work += std::min(rows * flow.key_cost, flow.whole_cost);
+    const double caution = std::max(1.0, std::pow(static_cast<double>(flow.sources) / kFewMembers, 2));
+    if (has_keys) total.work += caution * std::min(rows * flow.key_cost, flow.whole_cost);
     if (!shares_request) {
       total.work += right.work;
       total.rounds = has_keys ? total.rounds + right.rounds : std::max(total.rounds, right.rounds);
@@ -55,13 +58,7 @@ Cost cost_of(const Plan& plan) {
   return total;
 }
 
-double Cost::time(std::chrono::nanoseconds round_trip) const {
-  return work + rounds * kWorkersAtOnce * (round_trip / kRowTime);
-}
-
-double work_of(uint64_t requests, uint64_t received_bytes) {
-  return static_cast<double>(requests) * kRequestWork + static_cast<double>(received_bytes) / kRowBytes;
-}
+Seconds Cost::time(Seconds round_trip) const { return work * kRowTime / kWorkersAtOnce + rounds * round_trip; }
 
 double work_to_confirm(const federation::IriRange& range) {
   return kRangeWork + range.rows * kScanWork + range.values * kSpellingWork;
