@@ -65,7 +65,8 @@ async::Task<bool> default_graph_merges_named(Source& endpoint, Caller caller) {
   // A triple that was deleted in between, or that the engine cannot find again, proves nothing.
   rdf::RowSet still_named(keys.variables);
   still_named.insert(co_await matches_of(keys, graph, endpoint, caller));
-  co_return still_named.select_present(keys).empty();
+  const bool has_no_proof = still_named.select_present(keys).empty();
+  co_return has_no_proof;
 }
 
 }  // namespace weft::federation
