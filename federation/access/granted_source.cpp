@@ -5,10 +5,10 @@
 
 #include "async/signal.h"
 #include "federation/access/merged_graphs.h"
+#include "federation/distinct_sink.h"
 #include "federation/endpoint/endpoint_source.h"
 #include "federation/federation.h"
 #include "federation/sinks.h"
-#include "rdf/row_set.h"
 #include "sparql/traversal.h"
 
 namespace weft::federation {
@@ -51,13 +51,18 @@ struct GrantedSource::Learnt {
 /// The rows of one request on their way from the source.
 class GrantedSource::Delivery {
  public:
-  Delivery(const Grant& grant, Translation translation, const Order& order, std::vector<Order>& orders)
+  Delivery(const Grant& grant, Translation translation, const Order& order, const Caller& caller,
+           std::vector<Order>& orders)
       : grant_(grant), order_(order) {
-    if (translation.merged_on) seen_.emplace(*translation.merged_on);
+    if (translation.may_repeat) distinct_.emplace(order.request, *order.sink, caller);
     for (Translation::Part& part : translation.parts) {
       inlets_.emplace_back([this, graphs = part.graphs](rdf::Batch rows) { return pass_on(std::move(rows), graphs); });
       orders.push_back({std::move(part.request), &inlets_.back()});
     }
+  }
+
+  Task<> finish() {
+    if (distinct_) co_await distinct_->finish();
   }
 
  private:
@@ -66,19 +71,16 @@ class GrantedSource::Delivery {
       const rdf::Columns names(rows, {&graph, 1});
       rows.keep_rows(rdf::rows_where(rows.rows, [&](uint32_t row) { return grant_.allows(names.at(row, 0)); }));
     }
-    if (seen_) {
-      const std::scoped_lock lock(mutex_);
-      rows.keep_rows(seen_->insert_new(rows));
-    }
+    if (rows.rows == 0) co_return;
+    if (distinct_) co_return co_await distinct_->push(std::move(rows));
     rows.keep_columns(order_.request.variables);
-    if (rows.rows > 0) co_await order_.sink->push(std::move(rows));
+    co_await order_.sink->push(std::move(rows));
   }
 
   const Grant& grant_;
   const Order& order_;
   std::deque<FunctionSink> inlets_;
-  std::mutex mutex_;
-  std::optional<rdf::RowSet> seen_;
+  std::optional<DistinctSink> distinct_;
 };
 
 GrantedSource::GrantedSource(const Federation& federation, Source& source, const Grant& grant, Causes causes)
@@ -202,8 +204,8 @@ GrantedSource::Translation GrantedSource::translate(const Request& request) cons
     return {{checked_here(request, filter->input->as<Bgp>()->triples)}};
   }
   if (bgp == nullptr || bgp->triples.size() != 1) throw failure("changed while the query ran; run it again");
-  Translation translation;
-  if (!request.distinct) translation.merged_on = sent.variables = request.pattern->certain.list();
+  Translation translation{.may_repeat = !request.distinct};
+  if (translation.may_repeat) sent.variables = request.pattern->certain.list();
   sent.counts = false;
   for (const TriplePattern& reading : limit.readings(bgp->triples.front())) {
     translation.parts.push_back(checked_here(sent, {reading}));
@@ -226,9 +228,10 @@ Task<> GrantedSource::deliver(std::span<const Order> orders, Caller caller) {
   std::vector<Order> sent;
   for (const Order& order : orders) {
     if (reads_default_graph(order.request.pattern)) co_await find_out_merging(caller);
-    deliveries.emplace_back(grant_, translate(order.request), order, sent);
+    deliveries.emplace_back(grant_, translate(order.request), order, caller, sent);
   }
   if (!sent.empty()) co_await source_.fetch_all(sent, caller);
+  for (Delivery& delivery : deliveries) co_await delivery.finish();
 }
 
 std::string GrantedSource::describe(const Request& request) const {

@@ -42,8 +42,8 @@ class GrantedSource final : public Source {
       sparql::VariableSet graphs;
     };
     std::vector<Part> parts;
-    /// Rows that are equal on these are dropped here too.
-    std::optional<std::vector<sparql::Variable>> merged_on;
+    /// A solution may come from several graphs, and its repeats are dropped here too.
+    bool may_repeat = false;
   };
   class Delivery;
 

@@ -107,6 +107,13 @@ def test_virtuoso_is_read_only_through_granted_graphs(virtuoso: Virtuoso) -> Non
         assert server.ask("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }", "t-ann").rows == ["2"]
 
 
+def test_a_triple_in_several_granted_graphs_counts_once_whatever_the_memory() -> None:
+    triples = " ".join(f":s :p {i} ." for i in range(20_000))
+    data = " ".join(f"<{EXAMPLE}open/{name}> {{ {triples} }}" for name in "ab")
+    catalog = catalog_with({**file_source("data.trig", data), "union_default_graph": True}, memory_limit="1MB")
+    assert rows_of(catalog, "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }", "--user", "ann") == ["20000"]
+
+
 def without_times(plan: str) -> str:
     return re.sub(r'seconds":[^,}]+', "", plan)
 
