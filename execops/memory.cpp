@@ -1,5 +1,6 @@
 #include "execops/memory.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -14,12 +15,19 @@ namespace {
 // The rest is for the rows on their way between operators, and for holders that come later.
 constexpr double kSpillPressure = 0.7;
 constexpr size_t kSmallestShare = 32;
+constexpr size_t kLeastTrimmedBytes = size_t{8} << 20;
 
 }  // namespace
 
 void MemoryAccount::charge(ptrdiff_t bytes) {
   if (bytes == 0) return;
-  if (parent_ != nullptr) parent_->charge(bytes);
+  if (parent_ != nullptr) {
+    parent_->charge(bytes);
+  } else if (bytes < 0 && (untrimmed_ += -bytes) > std::max(kLeastTrimmedBytes, limit_ / 4)) {
+    // Otherwise the heap of each thread would keep what it has once held, and they would add up to more than the limit.
+    untrimmed_ = 0;
+    malloc_trim(0);
+  }
   const size_t used = used_ += static_cast<size_t>(bytes);
   size_t peak = peak_;
   while (static_cast<ptrdiff_t>(peak) < static_cast<ptrdiff_t>(used) && !peak_.compare_exchange_weak(peak, used)) {

@@ -26,6 +26,8 @@ class MemoryAccount {
   size_t limit_;
   std::atomic<size_t> used_ = 0;
   std::atomic<size_t> peak_ = 0;
+  /// Given back since the system last got its pages back.
+  std::atomic<size_t> untrimmed_ = 0;
 };
 
 /// The bytes of one data structure, given back when it goes. Safe from many threads.

@@ -64,9 +64,10 @@ void Sorter::store(Batch batch) {
 }
 
 Task<> Sorter::drain(federation::Sink& sink, uint64_t limit, size_t batch_rows, async::Context context) {
-  const RowStore rows = std::exchange(rows_, {});
+  RowStore rows = std::exchange(rows_, {});
   const size_t bytes = reservation_.bytes();
   co_await push_sorted(rows, order_, scheme_, limit, batch_rows, workspace_, sink, context);
+  rows = {};
   reservation_.grow(-bytes);
 }
 

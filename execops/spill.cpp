@@ -31,7 +31,7 @@ void SpilledRows::flush() {
 }
 
 void SpilledRows::clear() {
-  for (const Workspace::Extent extent : extents_) workspace_.file().discard(extent.offset, extent.size);
+  for (const Workspace::Extent extent : extents_) workspace_.discard(extent);
   extents_ = {};
   unwritten_.clear();
   rows_ = 0;

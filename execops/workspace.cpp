@@ -3,13 +3,21 @@
 namespace weft::execops {
 
 Workspace::Extent Workspace::write(std::string_view bytes) {
-  {
-    const std::scoped_lock lock(mutex_);
-    if (!file_) file_.emplace();
-  }
-  const Extent extent{end_of_file_.fetch_add(bytes.size()), bytes.size()};
+  std::unique_lock lock(mutex_);
+  if (!file_) file_.emplace();
+  const Extent extent{end_of_file_, bytes.size()};
+  end_of_file_ += extent.size;
+  needed_bytes_ += extent.size;
+  lock.unlock();
   file_->write(extent.offset, bytes);
+  spilled_bytes_ += extent.size;
   return extent;
+}
+
+void Workspace::discard(Extent extent) {
+  const std::scoped_lock lock(mutex_);
+  needed_bytes_ -= extent.size;
+  if (needed_bytes_ == 0) end_of_file_ = 0;
 }
 
 void Workspace::note_choice(std::string_view choice) {

@@ -25,9 +25,11 @@ class Workspace {
   size_t peak_memory() const { return memory_.peak(); }
 
   Extent write(std::string_view bytes);
+  /// The file is written from its start again once nothing in it is needed. Punching holes would wait for the disk.
+  void discard(Extent extent);
   /// Only after a `write`.
   const rdf::TemporaryFile& file() const { return *file_; }
-  uint64_t spilled_bytes() const { return end_of_file_; }
+  uint64_t spilled_bytes() const { return spilled_bytes_; }
 
   /// Each text is kept once. A choice is one that was made while running.
   void note_choice(std::string_view choice);
@@ -37,8 +39,9 @@ class Workspace {
 
  private:
   MemoryAccount memory_;
-  std::atomic<uint64_t> end_of_file_ = 0;
+  std::atomic<uint64_t> spilled_bytes_ = 0;
   mutable std::mutex mutex_;
+  uint64_t end_of_file_ = 0, needed_bytes_ = 0;
   std::optional<rdf::TemporaryFile> file_;
   std::set<std::string, std::less<>> choices_, errors_;
 };

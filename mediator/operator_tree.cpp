@@ -1,5 +1,7 @@
 #include "mediator/operator_tree.h"
 
+#include <algorithm>
+
 #include "planner/description.h"
 #include "planner/partitioning.h"
 
@@ -48,6 +50,19 @@ OperatorPtr OperatorTree::build(const planner::PlanPtr& plan) {
       [&](const op::Service& node) { return make_service_(node); },
   };
   return operators_[plan.get()] = std::visit(make, plan->op);
+}
+
+OperatorStatistics OperatorTree::statistics(bool with_requests) const {
+  OperatorStatistics root = statistics_of(*plan_, with_requests);
+  // A source whose probe has failed is in no operator.
+  for (const std::string& source : execution_.missing_sources()) {
+    std::string error = execution_.failure_of(source);
+    const auto has_noted = [&](const auto& entry) {
+      return std::ranges::count(entry.second->workspace().errors(), error) > 0;
+    };
+    if (std::ranges::none_of(operators_, has_noted)) root.errors.push_back(std::move(error));
+  }
+  return root;
 }
 
 OperatorStatistics OperatorTree::statistics_of(const planner::Plan& plan, bool with_requests) const {

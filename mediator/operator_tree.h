@@ -18,7 +18,7 @@ class OperatorTree {
 
   const planner::PlanPtr& plan() const { return plan_; }
   const execops::OperatorPtr& root() const { return root_; }
-  OperatorStatistics statistics(bool with_requests) const { return statistics_of(*plan_, with_requests); }
+  OperatorStatistics statistics(bool with_requests) const;
 
  private:
   execops::OperatorPtr build(const planner::PlanPtr& plan);

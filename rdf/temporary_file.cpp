@@ -51,9 +51,4 @@ void TemporaryFile::read(uint64_t offset, std::span<char> bytes) const {
   }
 }
 
-void TemporaryFile::discard(uint64_t offset, size_t size) const noexcept {
-  fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
-            static_cast<off_t>(size));
-}
-
 }  // namespace weft::rdf

@@ -16,8 +16,6 @@ class TemporaryFile {
 
   void write(uint64_t offset, std::string_view bytes) const;
   void read(uint64_t offset, std::span<char> bytes) const;
-  /// Gives the room back, where the file system can.
-  void discard(uint64_t offset, size_t size) const noexcept;
 
  private:
   int descriptor_;

@@ -1,8 +1,8 @@
 // Times plans and formats over tables that are in memory already. `python3 -m bench operators` drives it.
 //
 // Each argument is a table: a file of tab-separated values under a header. Each line of input is one run:
-//   query THREADS RULES_OFF SPARQL   where GRAPH <table:STEM> {} stands for the rows of a table
-//   formats STEM                     writes the table as JSON and reads it back
+//   query KEY=VALUE... ; SPARQL   where GRAPH <table:STEM> {} stands for the rows of a table
+//   formats STEM                  writes the table as JSON and reads it back
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -84,10 +84,9 @@ struct Checksum final : federation::Sink {
 
 void time_query(std::istream& command, const Tables& tables) {
   federation::Settings settings;
-  std::string rules_off;
   std::string text;
-  std::getline(command >> settings.threads >> rules_off, text);
-  if (rules_off != "-") settings.set("rules_off", rules_off);
+  while (command >> text && text != ";") settings.set(text.substr(0, text.find('=')), text.substr(text.find('=') + 1));
+  std::getline(command, text);
   const sparql::Query query = sparql::parse_query(text);
   const PatternPtr pattern = with_tables(query.pattern, tables);
 

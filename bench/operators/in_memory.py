@@ -14,9 +14,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
 from tests.support import weft
 
+PARTS = ["duckdb", "gains", "settings", "formats"]
 SHOP = "'http://shop.example/"
 # A sale's `buyer` is spread evenly, and its `regular` is one customer in half of the rows.
 TABLES = {
@@ -70,7 +72,7 @@ GAINS = [
     ("range_partitioning", "sort", EVEN["sort"].sparql),
     ("index_partitioning", "sort of five columns", f"SELECT ?sale ?buyer ?regular ?shop ?price "
      f"{table('sales', '?sale ?buyer ?regular ?shop ?price')} ORDER BY ?buyer"),
-    ("partial_repartitioning", "group of groups", BEST_SHOP),
+    ("partial_repartitioning,scheme_pushdown", "group of groups", BEST_SHOP),
     ("partial_repartitioning", "sort of sorted rows", f"SELECT ?buyer ?price {{ SELECT ?buyer ?price "
      f"{table('sales', '?buyer ?price')} ORDER BY ?buyer }} ORDER BY ?buyer ?price LIMIT 1000000"),
     ("scheme_pushdown", "group of groups", BEST_SHOP),
@@ -89,7 +91,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--rows", metavar="N", type=int, default=10_000_000, help="default: 10000000")
     add("--threads", metavar="N", type=int, default=2, help="default: 2")
     add("--repeats", metavar="N", type=int, default=3, help="default: 3")
-    add("--parts", nargs="+", choices=["duckdb", "gains", "formats"], default=["duckdb", "gains", "formats"])
+    add("--parts", nargs="+", choices=PARTS, default=PARTS)
 
 
 @dataclass(frozen=True, order=True)
@@ -107,8 +109,9 @@ class Engines:
         print(line, file=self._ours.stdin, flush=True)
         return self._ours.stdout.readline().split() or sys.exit("weft-bench-operators has failed")
 
-    def weft(self, sparql: str, threads: int | None = None, rules_off: str = "-") -> Timing:
-        line = f"query {threads or self._options.threads} {rules_off} {sparql}"
+    def weft(self, sparql: str, **settings: object) -> Timing:
+        words = " ".join(f"{key}={value}" for key, value in {"threads": self._options.threads, **settings}.items())
+        line = f"query {words} ; {sparql}"
         return min(Timing(float(seconds), (int(rows), int(total)))
                    for seconds, rows, total in (self.command(line) for _ in range(self._options.repeats)))
 
@@ -162,11 +165,19 @@ def compare_with_duckdb(engines: Engines, options: argparse.Namespace) -> None:
 
 
 def show_gains(engines: Engines) -> None:
-    print(f"{'rule':24}{'query':24}{'on s':>7}{'off s':>7}{'gain':>6}")
+    print(f"{'rule':40}{'query':24}{'on s':>7}{'off s':>7}{'gain':>6}")
     for rule, name, sparql in GAINS:
         on, off = engines.weft(sparql), engines.weft(sparql, rules_off=rule)
         check(name, on, off)
-        print(f"{rule:24}{name:24}{on.seconds:7.3f}{off.seconds:7.3f}{off.seconds / on.seconds:6.2f}", flush=True)
+        print(f"{rule:40}{name:24}{on.seconds:7.3f}{off.seconds:7.3f}{off.seconds / on.seconds:6.2f}", flush=True)
+
+
+def try_settings(engines: Engines) -> None:
+    for key, values, names in [("batch_rows", [256, 1024, 2048, 8192, 65536], ["join", "group", "distinct", "sort"]),
+                               ("queue_batches", [0, 1, 4, 16], ["join"])]:
+        times = (geometric_mean(engines.weft(EVEN[name].sparql, **{key: value}).seconds for name in names)
+                 for value in values)
+        print(f"{key}: " + ", ".join(f"{value} takes {seconds:.2f} s" for value, seconds in zip(values, times)))
 
 
 def time_formats(engines: Engines, triples: int) -> None:
@@ -191,6 +202,8 @@ def run(options: argparse.Namespace) -> bool:
             compare_with_duckdb(engines, options)
         if "gains" in options.parts:
             show_gains(engines)
+        if "settings" in options.parts:
+            try_settings(engines)
         if "formats" in options.parts:
             time_formats(engines, options.rows // 4)
     return True

@@ -96,10 +96,11 @@ def test_a_zero_that_means_nothing_is_refused(files: Path, key: str) -> None:
 
 
 def test_each_operator_reports_the_errors_that_it_went_on_from(urls: tuple[str, str]) -> None:
-    with relay_to(urls[1], lambda reply: replace(reply, status=400) if "COUNT" not in reply.query else reply) as failing:
+    with relay_to(urls[1], lambda reply: reply if "COUNT" in reply.query else replace(reply, status=400)) as failing:
         catalog = catalog_of(left=endpoint_source(urls[0]), right=endpoint_source(failing.url))
         partial = operators_of(catalog, JOIN, *settings(on_error="partial"))
         silent = operators_of(catalog, "SELECT * { SERVICE SILENT <urn:source:right> { ?s ?p ?o } }")
-    for operators, name in [(partial, "Fetch"), (silent, "Service")]:
+    unprobed = operators_of(catalog, JOIN + " ORDER BY ?a", *settings(on_error="partial"))
+    for operators, name in [(partial, "Fetch"), (silent, "Service"), (unprobed, "Sort")]:
         [failed] = (each for each in operators if each["errors"])
         assert failed["name"] == name and "source 'right'" in failed["errors"][0]
