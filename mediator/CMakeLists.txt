@@ -9,6 +9,7 @@ weft_library(weft_mediator
   own_source.cpp
   plan_loop.cpp
   query_sources.cpp
+  range_offer.cpp
   rdf_xml_writer.cpp
   results.cpp
   running_query.cpp

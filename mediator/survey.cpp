@@ -107,19 +107,20 @@ bool Survey::may_be_shared(const RangeQuestion& question, const planner::Members
   });
 }
 
-void Survey::recall_range(const Range& range, const planner::Questions& questions, Memory memory, Inquiries& open) {
+void Survey::recall_range(const AskedRange& asked, const planner::Questions& questions, Memory memory,
+                          Inquiries& open) {
   for (const planner::Member& member : *questions.members) {
     Source& source = *member.origin;
     // The parts of a split endpoint have the same range, so that no variable would be local.
     if (member.source != &source || dynamic_cast<RangeProber*>(&source) == nullptr || knowledge_.has_summary(source))
       continue;
-    const auto known = memory == Memory::Use ? memory_.ranges().find(source, range.key) : std::nullopt;
+    const auto known = memory == Memory::Use ? memory_.ranges().find(source, asked.key) : std::nullopt;
     if (!known) {
-      open[&source].ranges.push_back(range);
+      open[&source].ranges.push_back(asked);
     } else if (known->is_trusted) {
-      knowledge_.set_range(source, range.question, known->finding);
+      knowledge_.set_range(source, asked.question, known->finding);
     } else if (!known->finding.prefix.empty()) {
-      offered_[&source].push_back({range.question, range.key, known->finding});
+      offered_[&source].push_back({asked.question, asked.key, known->finding});
     }
   }
 }
@@ -143,14 +144,13 @@ void Survey::learn(Source& source, const Inquiry& inquiry, const Findings* found
 planner::PlanPtr Survey::cheaper_plan(planner::Planner& planner, const sparql::PatternPtr& pattern,
                                       const planner::Demand& demand) {
   planner::PlanPtr by_keys = planner.plan(pattern, demand);
-  if (offered_.empty()) return by_keys;
+  RangeOffer offer(std::exchange(offered_, {}));
+  if (offer.assumed.empty()) return by_keys;
   double confirming = 0;
-  for (const auto& [source, ranges] : offered_) {
+  for (const auto& [source, ranges] : offer.assumed) {
     if (!assumed_.contains(source)) confirming += planner::kRequestWork;
-    for (const Range& range : ranges) {
-      knowledge_.set_range(*source, range.question, range.remembered);
-      confirming += planner::work_to_confirm(range.remembered);
-    }
+    for (const AskedRange& asked : ranges) knowledge_.set_range(*source, asked.question, asked.range);
+    for (const AskedRange& asked : offer.to_confirm[source]) confirming += planner::work_to_confirm(asked.range);
   }
   planner.forget_estimates();
   planner::PlanPtr by_ranges = planner.plan(pattern, demand);
@@ -158,9 +158,9 @@ planner::PlanPtr Survey::cheaper_plan(planner::Planner& planner, const sparql::P
   cost_by_ranges.work += confirming;
 
   // How many keys there will be is a guess, which skewed data makes far too low. An earlier run knows better.
-  const auto& [source, ranges] = *offered_.begin();
+  const auto& [source, ranges] = *offer.assumed.begin();
   std::string shape;
-  for (const Range& range : ranges) shape += range.key;
+  for (const AskedRange& asked : ranges) shape += asked.key;
   const auto earlier = memory_.times_by_keys().find(*source, shape);
   const planner::Seconds time_by_keys = std::max<planner::Seconds>(
       planner::cost_of(*by_keys).time(memory_.round_trip()), earlier ? earlier->finding : planner::Seconds());
@@ -168,7 +168,7 @@ planner::PlanPtr Survey::cheaper_plan(planner::Planner& planner, const sparql::P
     declined_ = {source, std::move(shape), async::Clock::now()};
     return by_keys;
   }
-  for (auto& offer : offered_) assumed_[offer.first].ranges = std::move(offer.second);
+  for (auto& entry : offer.to_confirm) assumed_[entry.first].ranges = std::move(entry.second);
   return by_ranges;
 }
 
@@ -176,8 +176,8 @@ Task<> Survey::confirm(async::Context context) {
   const Reader check = [](Source& source, const Inquiry& assumed, const Findings* found) {
     if (found == nullptr) return;
     const auto matches = [](const federation::Estimate& estimate) { return estimate.rows > 0; };
-    const auto still_holds = [](const Range& range, const federation::IriRange& now) {
-      return now.prefix.starts_with(range.remembered.prefix);
+    const auto still_holds = [](const AskedRange& asked, const federation::IriRange& now) {
+      return now.prefix.starts_with(asked.range.prefix);
     };
     if (std::ranges::any_of(found->estimates, matches) ||
         !std::ranges::equal(assumed.ranges, found->ranges, still_holds))
@@ -195,7 +195,7 @@ Task<> Survey::probe(const Inquiries& inquiries, std::optional<size_t> count_lim
     const Inquiry& inquiry = by_source[i]->second;
     federation::Probe probe;
     for (const auto& [key, triple] : inquiry.patterns) probe.patterns.push_back(triple);
-    for (const Range& range : inquiry.ranges) probe.ranges.push_back(range.question);
+    for (const AskedRange& asked : inquiry.ranges) probe.ranges.push_back(asked.question);
     Findings found;
     const bool answered = co_await execution_.call(source, lane, failure_, [&](federation::Caller caller) -> Task<> {
       if (count_limit) caller.count_limit = *count_limit;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "execops/execution.h"
+#include "mediator/range_offer.h"
 #include "mediator/source_memory.h"
 #include "planner/planner.h"
 
@@ -31,22 +32,17 @@ class Survey {
   async::Task<> confirm(async::Context context);
 
  private:
-  struct Range {
-    std::shared_ptr<const federation::RangeQuestion> question;
-    std::string key;
-    federation::IriRange remembered;
-  };
   /// What to ask one source. Both are by their keys.
   struct Inquiry {
     std::map<std::string, sparql::TriplePattern> patterns;
-    std::vector<Range> ranges;
+    std::vector<AskedRange> ranges;
   };
   using Inquiries = std::map<federation::Source*, Inquiry>;
   /// Gets null for a source that has failed, where the answer may be partial.
   using Reader = std::function<void(federation::Source&, const Inquiry&, const federation::Findings*)>;
 
   void recall_counts(const planner::Questions& questions, Memory memory, Inquiries& open);
-  void recall_range(const Range& range, const planner::Questions& questions, Memory memory, Inquiries& open);
+  void recall_range(const AskedRange& asked, const planner::Questions& questions, Memory memory, Inquiries& open);
   bool may_be_shared(const federation::RangeQuestion& question, const planner::Members& members) const;
   void learn(federation::Source& source, const Inquiry& inquiry, const federation::Findings* found);
   async::Task<> probe(const Inquiries& inquiries, std::optional<size_t> count_limit, const Reader& read,
@@ -62,7 +58,7 @@ class Survey {
   /// The variables whose range has been thought about.
   sparql::VariableSet ranged_;
   /// Remembered ranges that a plan may assume.
-  std::map<federation::Source*, std::vector<Range>> offered_;
+  RangesBySource offered_;
   /// Where to remember how long it took to do without them.
   struct Declined {
     const federation::Source* source;

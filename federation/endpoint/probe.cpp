@@ -134,23 +134,24 @@ void ask_for_any(Questionnaire& questions, const Endpoint& endpoint, std::span<c
 
 /// Spelling a value is the dear part, so equal ones are merged first.
 void ask_range(Questionnaire& questions, const Endpoint& endpoint, const RangeQuestion& question, IriRange& range) {
-  const Variable rows = "#rows";
-  const Select matches{
-      .pattern = matches_of(endpoint, question.triples), .variables = {question.variable}, .limit = question.row_limit};
-  const Select values{make_pattern(Group{matches.as_pattern(), {question.variable}, {Aggregate{.result = rows}}}),
-                      {question.variable, rows}};
-  const ExprPtr text = make_call(Function::Str, {make_expr(question.variable)});
+  const ExprPtr value = make_expr(question.variable);
+  const ExprPtr text = make_call(Function::Str, {value});
   using enum Aggregate::Kind;
-  Group extremes{values.as_pattern(),
-                 {},
-                 {{kFirst, Min, text},
-                  {kLast, Max, text},
-                  {kLiteral, Max, make_call(Function::IsLiteral, {make_expr(question.variable)})},
-                  {kCount, Sum, make_expr(rows)},
-                  {kSubjects, Count}}};
+  Group extremes{.aggregates = {{kFirst, Min, text},
+                                {kLast, Max, text},
+                                {kLiteral, Max, make_call(Function::IsLiteral, {value})}}};
+  Select values{matches_of(endpoint, question.triples), {question.variable}, !question.row_limit, question.row_limit};
+  if (question.row_limit) {
+    const Variable rows = "#rows";
+    values = {make_pattern(Group{values.as_pattern(), {question.variable}, {Aggregate{.result = rows}}}),
+              {question.variable, rows}};
+    extremes.aggregates.insert(extremes.aggregates.end(), {{kCount, Sum, make_expr(rows)}, {kSubjects, Count}});
+  }
+  extremes.input = values.as_pattern();
   questions.add(make_pattern(std::move(extremes)), [&range, limit = question.row_limit](const Answer& answer) {
-    range = {.rows = answer.number(kCount), .values = answer.number(kSubjects)};
-    if (range.rows > 0 && range.rows < static_cast<double>(limit) && !may_be_true(answer.term(kLiteral)))
+    if (limit) range = {.rows = answer.number(kCount), .values = answer.number(kSubjects)};
+    const bool is_whole = !limit || (range.rows > 0 && range.rows < static_cast<double>(*limit));
+    if (is_whole && !may_be_true(answer.term(kLiteral)))
       range.prefix = common_prefix(answer.term(kFirst).text(), answer.term(kLast).text());
   });
 }

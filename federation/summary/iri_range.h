@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,7 @@ struct RangeQuestion {
   rdf::Variable variable;
   std::vector<sparql::TriplePattern> triples;
   /// With this many matches or more, the source need not tell.
-  size_t row_limit = 0;
+  std::optional<size_t> row_limit;
 };
 
 struct IriRange {
