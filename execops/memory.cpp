@@ -23,7 +23,7 @@ void MemoryAccount::charge(ptrdiff_t bytes) {
   if (bytes == 0) return;
   if (parent_ != nullptr) {
     parent_->charge(bytes);
-  } else if (bytes < 0 && (untrimmed_ += -bytes) > std::max(kLeastTrimmedBytes, limit_ / 4)) {
+  } else if (bytes < 0 && untrimmed_.fetch_add(-bytes) - bytes > std::max(kLeastTrimmedBytes, limit_ / 4)) {
     // Otherwise the heap of each thread would keep what it has once held, and they would add up to more than the limit.
     untrimmed_ = 0;
     malloc_trim(0);

@@ -17,7 +17,7 @@ class RowStore {
   class Cells {
    public:
     const rdf::Term& operator[](uint32_t id) const {
-      static constexpr rdf::Term kUnbound;
+      static constexpr rdf::Term kUnbound{};
       const rdf::Term* chunk = (id >> kRowBits) < chunks_.size() ? chunks_[id >> kRowBits] : nullptr;
       return chunk != nullptr ? chunk[id % kChunkRows] : kUnbound;
     }

@@ -110,7 +110,8 @@ Task<> Sorter::finish(federation::Sink& sink, async::Context context) {
 // rest there is at most a block from each run.
 Task<> Sorter::merge_runs(federation::Sink& sink, async::Context context) {
   const rdf::Selection blocks = sparql::sorted_rows(order_.columns_of(fences_), fences_.rows, fences_.rows);
-  const size_t at_once = std::max(runs_, std::min(kMergedBlocks, workspace_.memory().limit() / kMergeShare / SpilledRows::kBlockBytes));
+  const size_t at_once =
+      std::max(runs_, std::min(kMergedBlocks, workspace_.memory().limit() / kMergeShare / SpilledRows::kBlockBytes));
   for (size_t first = 0; first < blocks.size(); first += at_once) {
     const size_t end = std::min(blocks.size(), first + at_once);
     std::vector<Batch> read(end - first);

@@ -45,7 +45,8 @@ def count_walks(kinds: list[str]) -> None:
         shorter, walks = walks, [0] * NODES
         for start, end in edges:
             walks[start] += shorter[end]
-    quads = [Quad(f"<{EXAMPLE}n{start}>", f"<{EXAMPLE}next>", f"<{EXAMPLE}n{end}>", DEFAULT_GRAPH) for start, end in edges]
+    quads = [Quad(f"<{EXAMPLE}n{start}>", f"<{EXAMPLE}next>", f"<{EXAMPLE}n{end}>", DEFAULT_GRAPH)
+             for start, end in edges]
     query = PROLOGUE + "SELECT (COUNT(*) AS ?n) { " + " . ".join(f"?v{i} :next ?v{i + 1}" for i in range(LENGTH)) + " }"
     for kind in kinds:
         with members.deploy([Member("a", kind, quads[::2]), Member("b", kind, quads[1::2])]) as catalog:
@@ -89,9 +90,10 @@ def pass_the_limit(names: list[str], megabytes: int) -> None:
         catalog = write_catalog(Path(folder), postgresql.create_database("large", "SELECT 1"), rows)
         for name in names:
             start = time.perf_counter()
-            with subprocess.Popen(["/usr/bin/time", "-f", "%M", "-o", f"{folder}/peak", weft.program("weft"), "query", "-c", catalog,
-                                   "-e", PROLOGUE + QUERIES[name], "--set", f"memory_limit={megabytes}MB", "--set", "join=hash",
-                                   "--set", IN_THE_MEDIATOR], stdout=subprocess.PIPE, bufsize=1 << 20) as process:
+            command: list[str | Path] = [
+                "/usr/bin/time", "-f", "%M", "-o", f"{folder}/peak", weft.program("weft"), "query", "-c", catalog, "-e",
+                PROLOGUE + QUERIES[name], "--set", f"memory_limit={megabytes}MB", "--set", IN_THE_MEDIATOR]
+            with subprocess.Popen(command, stdout=subprocess.PIPE, bufsize=1 << 20) as process:
                 assert process.stdout
                 process.stdout.readline()
                 check(name, process.stdout, rows)

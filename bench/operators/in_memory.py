@@ -22,7 +22,8 @@ PARTS = ["duckdb", "gains", "settings", "formats"]
 SHOP = "'http://shop.example/"
 # A sale's `buyer` is spread evenly, and its `regular` is one customer in half of the rows.
 TABLES = {
-    "sales": f"""SELECT {SHOP}sale/' || (i * 7919 % 1000000007) AS sale, {SHOP}customer/' || hash(i) % (N // 4) AS buyer,
+    "sales": f"""SELECT {SHOP}sale/' || (i * 7919 % 1000000007) AS sale,
+                 {SHOP}customer/' || hash(i) % (N // 4) AS buyer,
                  {SHOP}customer/' || if(hash(i, 1) % 2 = 0, 7, hash(i) % (N // 4)) AS regular,
                  'shop ' || hash(i, 2) % 8 AS shop, hash(i, 3) % 1000 AS price FROM range(N) t(i)""",
     "customers": f"""SELECT {SHOP}customer/' || i AS buyer, {SHOP}customer/' || i AS regular,
@@ -61,9 +62,11 @@ def jobs_on(key: str) -> dict[str, Job]:
 
 
 EVEN, SKEWED = jobs_on("buyer"), jobs_on("regular")
-EVEN["join 1:1"] = Job(f"SELECT ?buyer ?days {{ {table('sales', '?sale ?buyer')} {table('deliveries', '?sale ?days')} }}",
-                       "SELECT buyer, days FROM sales JOIN deliveries USING (sale)", "strlen(buyer) + days")
-BY_BUYER_AND_SHOP = f"{{ SELECT ?buyer ?shop (SUM(?price) AS ?spent) {table('sales', '?buyer ?shop ?price')} GROUP BY ?buyer ?shop }}"
+EVEN["join 1:1"] = Job(
+    f"SELECT ?buyer ?days {{ {table('sales', '?sale ?buyer')} {table('deliveries', '?sale ?days')} }}",
+    "SELECT buyer, days FROM sales JOIN deliveries USING (sale)", "strlen(buyer) + days")
+BY_BUYER_AND_SHOP = (f"{{ SELECT ?buyer ?shop (SUM(?price) AS ?spent) {table('sales', '?buyer ?shop ?price')} "
+                     "GROUP BY ?buyer ?shop }")
 BEST_SHOP = f"SELECT ?buyer (MAX(?spent) AS ?most) {BY_BUYER_AND_SHOP} GROUP BY ?buyer"
 # A rule, and a query that it should help.
 GAINS = [
@@ -76,10 +79,12 @@ GAINS = [
     ("partial_repartitioning", "sort of sorted rows", f"SELECT ?buyer ?price {{ SELECT ?buyer ?price "
      f"{table('sales', '?buyer ?price')} ORDER BY ?buyer }} ORDER BY ?buyer ?price LIMIT 1000000"),
     ("scheme_pushdown", "group of groups", BEST_SHOP),
-    ("unique_keys,partial_repartitioning", "DISTINCT of groups", f"SELECT DISTINCT ?buyer ?shop ?spent {BY_BUYER_AND_SHOP}"),
+    ("unique_keys,partial_repartitioning", "DISTINCT of groups",
+     f"SELECT DISTINCT ?buyer ?shop ?spent {BY_BUYER_AND_SHOP}"),
     ("broadcast", "join with 8 rows",
      f"SELECT ?sale ?town {{ {table('sales', '?sale ?shop')} {table('shops', '?shop ?town')} }}"),
-    ("heavy_keys", "group by 8 keys", f"SELECT ?shop (SUM(?price) AS ?total) {table('sales', '?shop ?price')} GROUP BY ?shop"),
+    ("heavy_keys", "group by 8 keys",
+     f"SELECT ?shop (SUM(?price) AS ?total) {table('sales', '?shop ?price')} GROUP BY ?shop"),
     ("heavy_keys", "skewed sort", SKEWED["sort"].sparql),
     ("top_k", "first 10", f"SELECT ?buyer {table('sales', '?buyer')} ORDER BY ?buyer LIMIT 10"),
 ]
@@ -126,14 +131,14 @@ class Engines:
 
 
 def run_duckdb(options: argparse.Namespace, script: str) -> str:
-    return subprocess.run([options.duckdb, "-csv", "-noheader", "-bail"], input=script, stdout=subprocess.PIPE, text=True,
-                          check=True).stdout
+    return subprocess.run([options.duckdb, "-csv", "-noheader", "-bail"], input=script, stdout=subprocess.PIPE,
+                          text=True, check=True).stdout
 
 
 @contextmanager
 def loaded(rows: int, options: argparse.Namespace) -> Iterator[Engines]:
     with tempfile.TemporaryDirectory(prefix="weft-bench-") as folder:
-        run_duckdb(options, "".join(f"COPY ({re.sub(r'(?<=[(])N', str(rows), sql)}) TO '{folder}/{name}.tsv' (DELIMITER '\t');"
+        run_duckdb(options, "".join(f"COPY ({re.sub(r'(?<=[(])N', str(rows), sql)}) TO '{folder}/{name}.tsv';"
                                     for name, sql in TABLES.items()))
         with subprocess.Popen([weft.program("weft-bench-operators"), *Path(folder).iterdir()], stdin=subprocess.PIPE,
                               stdout=subprocess.PIPE, text=True) as ours:
@@ -182,10 +187,12 @@ def try_settings(engines: Engines) -> None:
 
 def time_formats(engines: Engines, triples: int) -> None:
     writing, reading, size, _ = map(float, engines.command("formats customers"))
-    print(f"JSON results, one core: written at {size / writing / 1e6:,.0f} MB/s, read at {size / reading / 1e6:,.0f} MB/s")
+    print(f"JSON results, one core: written at {size / writing / 1e6:,.0f} MB/s, "
+          f"read at {size / reading / 1e6:,.0f} MB/s")
     with tempfile.NamedTemporaryFile("w", suffix=".nt") as file:
         file.writelines(f'<http://shop.example/sale/{n // 4}> <http://shop.example/terms#p{n % 4}> '
-                        + (f'"name {n * 7919 % 100003}" .\n' if n % 2 else f'<http://shop.example/buyer/{n * 7919 % 250007}> .\n')
+                        + (f'"name {n * 7919 % 100003}" .\n' if n % 2
+                           else f'<http://shop.example/buyer/{n * 7919 % 250007}> .\n')
                         for n in range(triples))
         file.flush()
         start = time.perf_counter()

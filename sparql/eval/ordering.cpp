@@ -180,7 +180,7 @@ rdf::Count Boundaries::key_of(rdf::Term term) const {
 std::weak_ordering Boundaries::compare(size_t boundary, std::span<const SortColumn> columns, size_t row) const {
   for (size_t i = 0; i < columns.size(); ++i) {
     const std::weak_ordering order = compare_in_order(columns_[i].values[boundary], columns[i].values[row]);
-    if (std::is_neq(order)) return columns_[i].descending ? 0 <=> order : order;
+    if (std::is_neq(order)) return std::is_lt(order) != columns_[i].descending ? std::weak_ordering::less : std::weak_ordering::greater;
   }
   return std::weak_ordering::equivalent;
 }

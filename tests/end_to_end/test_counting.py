@@ -11,7 +11,8 @@ from tests.support.terms import DEFAULT_GRAPH, EXAMPLE, PROLOGUE, Quad
 NODES, DEGREE, LENGTH = 61, 21, 14
 
 
-@pytest.mark.parametrize("kinds", [("file", "file"), ("oxigraph", "virtuoso"), ("sqlite", "postgresql"), ("sqlite",)], ids="+".join)
+@pytest.mark.parametrize("kinds", [("file", "file"), ("oxigraph", "virtuoso"), ("sqlite", "postgresql"), ("sqlite",)],
+                         ids="+".join)
 def test_walks_are_counted_past_64_bits(kinds: tuple[str, ...]) -> None:
     rng = random.Random(1)
     edges = [(node, other) for node in range(NODES) for other in rng.sample(range(NODES), DEGREE)]

@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -23,22 +24,26 @@ def buyer_of(sale: int) -> int:
 
 def sales_in_a_database() -> dict[str, object]:
     with closing(sqlite3.connect("sales.db")) as database, database:
-        database.execute("CREATE TABLE sale (id INTEGER PRIMARY KEY, buyer INTEGER NOT NULL, price INTEGER NOT NULL) STRICT")
+        database.execute(
+            "CREATE TABLE sale (id INTEGER PRIMARY KEY, buyer INTEGER NOT NULL, price INTEGER NOT NULL) STRICT")
         database.executemany("INSERT INTO sale VALUES (?, ?, ?)", ((n, buyer_of(n), n % 7) for n in range(SALES)))
     return {"type": "sql", "url": "sqlite:sales.db", "mapping": write("sales.ttl", R2RML_PROLOGUE + """
         :map rr:logicalTable [ rr:tableName "sale" ] ; rr:subjectMap [ rr:template "http://example.org/sale{id}" ] ;
-          rr:predicateObjectMap [ rr:predicate :buyer ; rr:objectMap [ rr:template "http://example.org/buyer{buyer}" ] ],
+          rr:predicateObjectMap [ rr:predicate :buyer ;
+                                  rr:objectMap [ rr:template "http://example.org/buyer{buyer}" ] ],
                                 [ rr:predicate :price ; rr:objectMap [ rr:column "price" ] ] .""")}
 
 
 def towns() -> dict[str, object]:
-    return file_source("towns.ttl", "".join(f":buyer{n} :town :town{n % 3} .\n" for n in range(BUYERS)) + ":buyer0 a :Regular .")
+    return file_source("towns.ttl", "".join(f":buyer{n} :town :town{n % 3} .\n" for n in range(BUYERS))
+                       + ":buyer0 a :Regular .")
 
 
 @pytest.fixture
 def files() -> Path:
     return catalog_of(
-        sales=file_source("sales.ttl", "".join(f":sale{n} :buyer :buyer{buyer_of(n)} ; :price {n % 7} .\n" for n in range(SALES))),
+        sales=file_source("sales.ttl", "".join(f":sale{n} :buyer :buyer{buyer_of(n)} ; :price {n % 7} .\n"
+                                               for n in range(SALES))),
         days=file_source("days.ttl", "".join(f":sale{n} :days {n % 5} .\n" for n in range(SALES))), towns=towns())
 
 
@@ -47,7 +52,8 @@ BY_BUYER_AND_PRICE = f"{{ SELECT ?buyer ?price (COUNT(?sale) AS ?n) {{ {SOLD} }}
 BY_BUYER = f"{{ SELECT ?buyer (SUM(?price) AS ?sum) {{ {SOLD} }} GROUP BY ?buyer }}"
 CHOICES = {
     "group": ("hash_partitioning", f"SELECT * {BY_BUYER}", "ran with: hash partitions"),
-    "distinct": ("hash_partitioning", f"SELECT DISTINCT ?buyer ?price {{ {SOLD} }}", "partitioning: hash of ?buyer ?price"),
+    "distinct": ("hash_partitioning", f"SELECT DISTINCT ?buyer ?price {{ {SOLD} }}",
+                 "partitioning: hash of ?buyer ?price"),
     "join": ("hash_partitioning", "SELECT * { ?sale :price ?price ; :days ?days }", "hash of ?sale for both sides"),
     "ranges": ("range_partitioning", f"SELECT * {{ {SOLD} }} ORDER BY ?sale", "ran with: range partitions"),
     "by index": ("index_partitioning", f"SELECT * {{ {SOLD} }} ORDER BY ?sale", "ranges from a histogram, by index"),
@@ -55,12 +61,14 @@ CHOICES = {
              "keeps its input's partitions by ?buyer"),
     "shared key": ("partial_repartitioning", f"SELECT DISTINCT ?buyer ?n {BY_BUYER_AND_PRICE}",
                    "only within its input's partitions by ?buyer"),
-    "shared prefix": ("partial_repartitioning", f"SELECT * {{ SELECT * {{ {SOLD} }} ORDER BY ?buyer }} ORDER BY ?buyer ?sale",
+    "shared prefix": ("partial_repartitioning",
+                      f"SELECT * {{ SELECT * {{ {SOLD} }} ORDER BY ?buyer }} ORDER BY ?buyer ?sale",
                       "only within the runs of its input's order by ?buyer"),
     "key": ("unique_keys", f"SELECT DISTINCT ?buyer ?sum {BY_BUYER}", "none, for its input has the key ?buyer"),
     "pushed": ("scheme_pushdown", f"SELECT * {{ {BY_BUYER_AND_PRICE} ?buyer :town ?town }}",
                "hash of ?buyer, pushed from the operator above"),
-    "small side": ("broadcast", "SELECT * { ?sale :buyer ?buyer OPTIONAL { ?buyer :town ?town } }", "ran with: broadcast"),
+    "small side": ("broadcast", "SELECT * { ?sale :buyer ?buyer OPTIONAL { ?buyer :town ?town } }",
+                   "ran with: broadcast"),
     "heavy group": ("heavy_keys", f"SELECT * {BY_BUYER}", "heavy keys split"),
     "heavy sort": ("heavy_keys", "SELECT ?price { ?sale :price ?price } ORDER BY (0 * ?price)", "heavy keys split"),
     "top-k": ("top_k", f"SELECT * {{ {SOLD} }} ORDER BY ?sale LIMIT 3", "Top 3"),
@@ -109,7 +117,7 @@ def halves() -> Iterator[tuple[str, str]]:
 
 def test_two_sources_that_both_stall_give_their_first_pairs(halves: tuple[str, str]) -> None:
     def stall_near_the_end(reply: Reply) -> Reply:
-        return Reply(reply.body, reply.content_type, sent_bytes=len(reply.body) - 1000, stalls=True) if row_count(reply) > 100 else reply
+        return replace(reply, sent_bytes=len(reply.body) - 1000, stalls=True) if row_count(reply) > 100 else reply
 
     with relay_to(halves[0], stall_near_the_end) as left, relay_to(halves[1], stall_near_the_end) as right:
         catalog = catalog_of(left=endpoint_source(left.url), right=endpoint_source(right.url))
@@ -120,7 +128,8 @@ def test_two_sources_that_both_stall_give_their_first_pairs(halves: tuple[str, s
 
 
 def test_a_histogram_of_out_degrees_takes_one_pass(files: Path) -> None:
-    query = "SELECT ?degree (COUNT(*) AS ?n) { SELECT (COUNT(*) AS ?degree) { ?sale :buyer ?buyer } GROUP BY ?buyer } GROUP BY ?degree"
+    query = """SELECT ?degree (COUNT(*) AS ?n)
+        { SELECT (COUNT(*) AS ?degree) { ?sale :buyer ?buyer } GROUP BY ?buyer } GROUP BY ?degree"""
     degrees = Counter(Counter(map(buyer_of, range(SALES))).values())
     assert rows_of(files, query) == sorted(f"{degree} {count}" for degree, count in degrees.items())
     assert [each["runs"] for each in operators_of(files, query) if each["name"] == "Fetch"] == [1]

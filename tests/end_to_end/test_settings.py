@@ -43,9 +43,9 @@ def test_batch_rows_cuts_the_rows(files: Path, batch_rows: int, batches: int) ->
 
 def test_queue_batches_is_how_far_a_producer_runs_ahead(files: Path) -> None:
     def fetched(queue_batches: int) -> int:
-        options = settings(queue_batches=queue_batches, batch_rows=1, threads=1, join="bind")
-        return int(next(each for each in operators_of(files, JOIN + " OFFSET 2 LIMIT 1", *settings(rules_off="limit_pushdown"), *options)
-                        if each["name"] == "Fetch")["rows_out"])
+        options = settings(queue_batches=queue_batches, batch_rows=1, threads=1, join="bind", rules_off="limit_pushdown")
+        operators = operators_of(files, JOIN + " OFFSET 2 LIMIT 1", *options)
+        return int(next(each for each in operators if each["name"] == "Fetch")["rows_out"])
 
     assert fetched(0) < 10 and 500 <= fetched(500) < 600
 
@@ -54,19 +54,22 @@ def test_batch_wait_combines_the_keys_of_a_slow_source(urls: tuple[str, str]) ->
     with (relay_to(urls[0], lambda reply: replace(reply, pieces=30 if row_count(reply) == ROWS else 1)) as slow,
           relay_to(urls[1]) as keyed):
         catalog = catalog_of(left=endpoint_source(slow.url), right=endpoint_source(keyed.url))
-        rounds = {wait: operators_of(catalog, JOIN, *settings(batch_wait_ms=wait, batch_rows=50, join="bind"))[-1]["runs"]
+        bind = settings(batch_rows=50, join="bind")
+        rounds = {wait: operators_of(catalog, JOIN, *bind, *settings(batch_wait_ms=wait))[-1]["runs"]
                   for wait in (0, 20_000)}
     assert rounds[20_000] == 1 < rounds[0]
 
 
 @pytest.mark.parametrize("buffered_rows, method", [(0, "bind"), (ROWS - 1, "bind"), (ROWS, "hash")])
 def test_buffered_rows_is_the_size_that_is_fetched_whole(files: Path, buffered_rows: int, method: str) -> None:
-    assert f"({method})" in plan_of(files, "SELECT * { ?s :left 7 ; :right ?b }", *settings(buffered_rows=buffered_rows))
+    query = "SELECT * { ?s :left 7 ; :right ?b }"
+    assert f"({method})" in plan_of(files, query, *settings(buffered_rows=buffered_rows))
 
 
 @pytest.mark.parametrize("join, runs, rows", [("hash", 1, ROWS), ("bind", 1, 3), ("nested", 3, 3)])
 def test_join_forces_the_method(files: Path, join: str, runs: int, rows: int) -> None:
-    right = operators_of(files, "SELECT * { VALUES ?s { :s1 :s2 :s3 } OPTIONAL { ?s :right ?b } }", *settings(join=join))[-1]
+    query = "SELECT * { VALUES ?s { :s1 :s2 :s3 } OPTIONAL { ?s :right ?b } }"
+    right = operators_of(files, query, *settings(join=join))[-1]
     assert (right["runs"], right["rows_out"]) == (runs, rows)
 
 

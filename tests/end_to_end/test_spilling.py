@@ -27,14 +27,16 @@ QUERIES = {
 def catalog(monkeypatch: pytest.MonkeyPatch) -> Path:
     Path("scratch").mkdir()
     monkeypatch.setenv("TMPDIR", str(Path("scratch").resolve()))
-    return catalog_of(names=file_source("names.ttl", "".join(f':n{n} :name "name {n * 7919 % 20011}"@en .\n' for n in range(ROWS))),
+    names = "".join(f':n{n} :name "name {n * 7919 % 20011}"@en .\n' for n in range(ROWS))
+    return catalog_of(names=file_source("names.ttl", names),
                       tree=file_source("tree.ttl", "".join(f":n{n} :parent :n{n // 50} .\n" for n in range(ROWS))))
 
 
 @pytest.mark.parametrize("operator", QUERIES)
 def test_an_operator_spills_and_gives_the_same_answer(catalog: Path, operator: str) -> None:
     query, hashed = QUERIES[operator], ["--set", "join=hash"]
-    spilled, in_memory = (output_of(run_query(catalog, query, *hashed, *options)).splitlines() for options in (LIMIT, []))
+    spilled, in_memory = (output_of(run_query(catalog, query, *hashed, *options)).splitlines()
+                          for options in (LIMIT, []))
     assert len(spilled) > 20_000
     assert spilled == in_memory if "ORDER BY" in query else sorted(spilled) == sorted(in_memory)
     for options, spills in [(LIMIT, True), ([], False)]:
@@ -61,7 +63,8 @@ def test_a_disk_without_room_is_a_clear_error(catalog: Path) -> None:
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
-    done = subprocess.run(command(catalog), capture_output=True, text=True, preexec_fn=leave_little_room, restore_signals=False)
+    done = subprocess.run(command(catalog), capture_output=True, text=True, preexec_fn=leave_little_room,
+                          restore_signals=False)
     assert_fails(weft.Outcome(done.returncode, done.stdout, done.stderr), 1, "temporary file", "/scratch", "TMPDIR")
 
 
