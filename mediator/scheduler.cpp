@@ -35,10 +35,10 @@ class GrowingExecutor final : public async::Executor {
   }
 
   void post(async::Job job) override {
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     if (threads_.empty()) start_thread();
     jobs_.push_back(std::move(job));
-    call_help();
+    unlock_and_call_help(lock);
   }
 
   size_t threads() const override { return lanes_; }
@@ -46,10 +46,11 @@ class GrowingExecutor final : public async::Executor {
  private:
   bool needs_help() const { return !jobs_.empty() && (short_jobs_ < lanes_ || !is_watched_); }
 
-  void call_help() {
-    if (!needs_help()) return;
-    if (idle_threads_ == 0 && threads_.size() < lanes_ * kThreadsForEachWorker) start_thread();
-    needed_.notify_one();
+  void unlock_and_call_help(std::unique_lock<std::mutex>& lock) {
+    const bool is_needed = needs_help();
+    if (is_needed && idle_threads_ == 0 && threads_.size() < lanes_ * kThreadsForEachWorker) start_thread();
+    lock.unlock();
+    if (is_needed) needed_.notify_one();
   }
 
   void start_thread() {
@@ -86,8 +87,7 @@ class GrowingExecutor final : public async::Executor {
     jobs_.pop_front();
     const uint64_t number = ++taken_;
     ++short_jobs_;
-    call_help();
-    lock.unlock();
+    unlock_and_call_help(lock);
     std::exchange(job, nullptr)();
     lock.lock();
     if (number > last_long_job_) --short_jobs_;
@@ -124,8 +124,7 @@ Scheduler::Scheduler(async::Runtime& workers)
     : workers_(workers), plain_threads_(std::make_unique<GrowingExecutor>(workers.workers().threads())) {}
 
 Scheduler::Lease Scheduler::lease() {
-  if (are_workers_leased_.exchange(true)) return {Lease(), &plain_threads_};
-  return {&workers_, [this](async::Runtime*) { are_workers_leased_ = false; }};
+  return {leases_++ == 0 ? &workers_ : &plain_threads_, [this](async::Runtime*) { --leases_; }};
 }
 
 }  // namespace weft::mediator

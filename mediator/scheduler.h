@@ -7,9 +7,9 @@
 
 namespace weft::mediator {
 
-/// Keeps one query from starving another. TBB never takes a worker away from a task that computes, so only one query at
-/// a time has its workers. Those that start beside it run on plain threads, among which the kernel shares the cores.
-/// Safe from many threads.
+/// Keeps one query from starving another. TBB never takes a worker away from a task that computes, so only a query that
+/// starts alone has its workers. Those that start beside another run on plain threads, among which the kernel shares
+/// the cores. Safe from many threads.
 class Scheduler {
  public:
   /// Where one query runs, for as long as it holds this.
@@ -22,7 +22,7 @@ class Scheduler {
 
  private:
   async::Runtime& workers_;
-  std::atomic<bool> are_workers_leased_ = false;
+  std::atomic<size_t> leases_ = 0;
   async::Runtime plain_threads_;
 };
 
