@@ -4,14 +4,15 @@ import argparse
 import signal
 import sys
 
-from bench import federation, join, serving
-from bench.tpch import exporting, querying
+from bench import federation, join, reasoning, serving
+from bench.tpch import exporting, on_trino, querying
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     benchmarks = parser.add_subparsers(required=True, metavar="NAME")
-    modules = {"join": join, "federation": federation, "tpch": querying, "export": exporting, "serve": serving}
+    modules = {"join": join, "federation": federation, "tpch": querying, "export": exporting, "serve": serving,
+               "reasoning": reasoning, "trino": on_trino}
     for name, module in modules.items():
         assert module.__doc__
         options = benchmarks.add_parser(name, help=module.__doc__.splitlines()[0], description=module.__doc__,

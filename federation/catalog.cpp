@@ -12,6 +12,7 @@
 #include "federation/access/server_keys.h"
 #include "federation/file/file_list.h"
 #include "federation/http/url.h"
+#include "federation/peer_files.h"
 #include "federation/quantities.h"
 #include "federation/source_kinds.h"
 #include "federation/suggestion.h"
@@ -153,6 +154,12 @@ class CatalogReader {
  private:
   std::string place() const { return file_.empty() ? "catalog" : fmt::format("{}:{}", file_.string(), line_); }
 
+  std::filesystem::path rdf_file(const std::string& name) const {
+    std::filesystem::path path = file_.parent_path() / name;
+    if (std::error_code unknown; !exists(path, unknown)) throw InputError(path.string() + " does not exist");
+    return path;
+  }
+
   /// In the order of the file, keeping track of the line.
   void read_entries(Node table, const std::function<void(std::string_view, Node)>& read) {
     std::vector<std::pair<const toml::key*, const toml::node*>> entries;
@@ -170,6 +177,11 @@ class CatalogReader {
     } else if (name == "settings") {
       read_entries(section,
                    [this](std::string_view key, Node value) { catalog_.settings.set(key, setting_of(value)); });
+    } else if (name == "reasoning") {
+      read_entries(section, [this](std::string_view key, Node value) {
+        if (key != "ontology") throw InputError(unknown_name("key", key, Names{"ontology"}));
+        for (const std::string& path : texts_of(value)) catalog_.ontology.push_back(rdf_file(path));
+      });
     } else if (name == "server") {
       read_entries(section, [this](std::string_view key, Node value) {
         if (key != "users") return set_server_key(catalog_.server, key, value.is_table() ? "" : setting_of(value));
@@ -178,7 +190,7 @@ class CatalogReader {
     } else if (name == "prefixes") {
       catalog_.prefixes = text_map_of(section);
     } else {
-      throw InputError(unknown_name("section", name, Names{"sources", "settings", "prefixes", "server"}));
+      throw InputError(unknown_name("section", name, Names{"sources", "settings", "prefixes", "reasoning", "server"}));
     }
   }
 
@@ -202,6 +214,8 @@ class CatalogReader {
     try {
       if (key == "merges_graphs") {
         catalog_.merges_graphs[source.name] = flag_of(value);
+      } else if (key == "vocabulary") {
+        catalog_.vocabularies[source.name] = rdf_file(text_of(value));
       } else {
         std::ranges::find(kSourceKeys, key, &SourceKey::name)->read(source, value);
       }
@@ -214,7 +228,7 @@ class CatalogReader {
     std::map<std::string, std::string> own_keys;
     const size_t first_line = line_;
     read_entries(keys, [&](std::string_view key, Node value) {
-      if (key == "type" || key == "changes" || key == "service_only" || key == "aliases") {
+      if (key == "type" || key == "changes" || key == "service_only" || key == "aliases" || key == "vocabulary") {
         read_key(source, key, value);
       } else {
         own_keys.emplace(key, value.is_boolean() ? fmt::format("{}", flag_of(value)) : setting_of(value));
@@ -235,7 +249,7 @@ class CatalogReader {
     const size_t first_line = line_;
     if (type != nullptr) line_ = type->source().begin.line;
     const SourceKind* kind = type != nullptr ? &source_kind(text_of(*type)) : nullptr;
-    Names allowed = {"type", "changes", "service_only", "union_default_graph", "aliases"};
+    Names allowed = {"type", "changes", "service_only", "union_default_graph", "aliases", "vocabulary"};
     for (const SourceKind& other : source_kinds()) {
       if (kind == nullptr || kind == &other) allowed.insert(allowed.end(), other.keys.begin(), other.keys.end());
     }
@@ -294,6 +308,12 @@ Catalog parse_catalog(std::string_view text, const std::filesystem::path& file, 
 }
 
 Catalog read_catalog(const std::filesystem::path& file, OwnKinds own_kinds) {
+  if (rdf::known_syntax_of(file)) {
+    Catalog catalog = read_peer_file(file);
+    catalog.own_kinds = std::move(own_kinds);
+    catalog.file = file;
+    return catalog;
+  }
   std::ifstream stream(file, std::ios::binary);
   std::ostringstream text;
   if (stream.peek() != EOF) text << stream.rdbuf();
@@ -345,7 +365,9 @@ void Catalog::add_location(const std::string& location) {
 }
 
 std::vector<std::filesystem::path> Catalog::files() const {
-  std::vector<std::filesystem::path> all = {file};
+  std::vector<std::filesystem::path> all = ontology;
+  all.push_back(file);
+  for (const auto& entry : vocabularies) all.push_back(entry.second);
   for (const SourceConfig& source : sources) {
     all.insert(all.end(), {source.mapping, source.ca_file, source.client_certificate, source.client_key});
     try {

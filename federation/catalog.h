@@ -32,6 +32,10 @@ struct Catalog {
   ServerSettings server;
   /// By name, the sources of which it is declared whether their default graph merges their named graphs.
   std::map<std::string, bool> merges_graphs;
+  /// By name, the files that map the terms of sources to the shared ones.
+  std::map<std::string, std::filesystem::path> vocabularies;
+  /// The files of the RDFS schema. With none, there is no reasoning.
+  std::vector<std::filesystem::path> ontology;
   OwnKinds own_kinds;
   /// By name, the sources that a caller of the library makes.
   std::map<std::string, MakeSource> own_sources;

@@ -8,6 +8,8 @@
 #include "federation/endpoint/endpoint_source.h"
 #include "federation/source_kinds.h"
 #include "federation/suggestion.h"
+#include "federation/view/view_source.h"
+#include "federation/view/viewed_files.h"
 
 namespace weft::federation {
 namespace {
@@ -21,12 +23,20 @@ Federation::Federation(const Catalog& catalog, OtherServices other_services)
       other_services_(other_services),
       network_(std::make_unique<Network>(settings_.cache_size)),
       merges_graphs_(catalog.merges_graphs) {
+  if (!catalog.ontology.empty()) schema_ = std::make_shared<view::RdfsSchema>(catalog.ontology);
   for (SourceConfig config : catalog.sources) {
     config.blank_scope = fmt::format("s{}x", sources_.size());
-    Source* source = sources_.emplace_back(make_source(config, catalog)).get();
+    Source* source = sources_.emplace_back(with_view(make_source(config, catalog), catalog)).get();
     if (!config.service_only) members_.push_back(source);
-    if (std::exchange(config.union_default_graph, false)) without_union_[source] = make_source(config, catalog);
+    if (std::exchange(config.union_default_graph, false))
+      without_union_[source] = with_view(make_source(config, catalog), catalog);
   }
+  if (!schema_) return;
+  const SourceConfig ontology{.name = "reasoning.ontology",
+                              .type = "file",
+                              .blank_scope = "o",
+                              .paths = {catalog.ontology.begin(), catalog.ontology.end()}};
+  members_.push_back(sources_.emplace_back(view::make_ontology_source(ontology, *schema_)).get());
 }
 
 Federation::~Federation() = default;
@@ -38,6 +48,19 @@ std::unique_ptr<Source> Federation::make_source(SourceConfig config, const Catal
   return kind.make(std::move(config), settings_, *network_);
 }
 
+std::unique_ptr<Source> Federation::with_view(std::unique_ptr<Source> source, const Catalog& catalog) const {
+  SourceConfig config = source->config();
+  const auto seen = std::make_shared<view::View>(view::View{.schema = config.service_only ? nullptr : schema_});
+  if (seen->schema) config.paths.insert(config.paths.end(), catalog.ontology.begin(), catalog.ontology.end());
+  if (const auto file = catalog.vocabularies.find(config.name); file != catalog.vocabularies.end()) {
+    seen->vocabulary = std::make_shared<view::Vocabulary>(file->second);
+    config.paths.push_back(file->second);
+  }
+  if (!seen->schema && !seen->vocabulary) return source;
+  if (config.type == "file") return view::make_viewed_files(std::move(config), *source, seen);
+  return std::make_unique<ViewSource>(std::move(config), std::move(source), seen);
+}
+
 Source& Federation::without_union(Source& source) const {
   return source.config().union_default_graph ? *without_union_.at(&source) : source;
 }
@@ -45,7 +68,7 @@ Source& Federation::without_union(Source& source) const {
 std::optional<bool> Federation::merges_graphs(const Source& source) const {
   if (const auto declared = merges_graphs_.find(source.name()); declared != merges_graphs_.end())
     return declared->second;
-  return Url::parse(source.config().url) ? std::nullopt : std::optional(false);
+  return source.config().type == "sparql" ? std::nullopt : std::optional(false);
 }
 
 bool Federation::leads_to_a_source(const std::string& address) const {

@@ -12,6 +12,10 @@ namespace weft::federation {
 
 struct Network;
 
+namespace view {
+class RdfsSchema;
+}
+
 /// What to do with a SERVICE address that is no source of the catalog, when `allow_services` is empty.
 enum class OtherServices { Refuse, Allow };
 
@@ -31,6 +35,9 @@ class Federation {
   /// Whether its default graph merges its named graphs of its own accord. Nothing if only the source can tell.
   std::optional<bool> merges_graphs(const Source& source) const;
 
+  /// What the members are closed under; null without reasoning.
+  const view::RdfsSchema* schema() const { return schema_.get(); }
+
   /// The source of the catalog that a SERVICE address means, or null.
   Source* find(std::string_view address) const;
   /// A new source for any other address. Throws ServiceRefused if that is not allowed, InputError if it names a source
@@ -43,10 +50,12 @@ class Federation {
 
  private:
   std::unique_ptr<Source> make_source(SourceConfig config, const Catalog& catalog) const;
+  std::unique_ptr<Source> with_view(std::unique_ptr<Source> source, const Catalog& catalog) const;
 
   Settings settings_;
   OtherServices other_services_;
   std::unique_ptr<Network> network_;
+  std::shared_ptr<const view::RdfsSchema> schema_;
   std::vector<std::unique_ptr<Source>> sources_;
   std::vector<Source*> members_;
   std::map<const Source*, std::unique_ptr<Source>> without_union_;

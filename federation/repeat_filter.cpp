@@ -39,13 +39,13 @@ bool RepeatFilter::admits(Record record) {
 
 void RepeatFilter::put_off(Record record) {
   files_.resize(kFiles);
-  TemporaryFile& file = files_[hash(record.key, kFirstSeed + level_) % kFiles];
+  SequentialFile& file = files_[hash(record.key, kFirstSeed + level_) % kFiles];
   const std::array sizes = {record.key.size(), record.rest.size()};
   file.write(&sizes, sizeof sizes);
   for (const std::string_view part : {record.key, record.rest}) file.write(part.data(), part.size());
 }
 
-std::optional<RepeatFilter::Record> RepeatFilter::read(TemporaryFile& file) {
+std::optional<RepeatFilter::Record> RepeatFilter::read(SequentialFile& file) {
   std::array<size_t, 2> sizes{};
   if (!file.read(&sizes, sizeof sizes)) return std::nullopt;
   read_.resize(sizes[0] + sizes[1]);

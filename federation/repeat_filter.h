@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "federation/sequential_file.h"
 #include "federation/settings.h"
-#include "federation/temporary_file.h"
 #include "rdf/arena.h"
 
 namespace weft::federation {
@@ -41,13 +41,13 @@ class RepeatFilter {
   };
 
   void put_off(Record record);
-  std::optional<Record> read(TemporaryFile& file);
+  std::optional<Record> read(SequentialFile& file);
 
   size_t memory_bytes_;
   unsigned level_;
   rdf::Arena text_;
   boost::unordered_flat_set<std::string_view, KeyHash> seen_;
-  std::vector<TemporaryFile> files_;
+  std::vector<SequentialFile> files_;
   /// Filters the last of `files_` while that is read.
   std::unique_ptr<RepeatFilter> next_level_;
   std::string read_;

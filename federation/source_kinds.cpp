@@ -2,12 +2,23 @@
 
 #include "federation/endpoint/endpoint_source.h"
 #include "federation/file/file_source.h"
+#include "federation/fragments/fragment_source.h"
 #include "federation/sql/sql_source.h"
 #include "federation/suggestion.h"
 
 namespace weft::federation {
 
 std::span<const SourceKind> source_kinds() {
+  static const std::vector<std::string_view> kFragmentKeys = {"url",
+                                                              "user",
+                                                              "password",
+                                                              "headers",
+                                                              "ca_file",
+                                                              "client_certificate",
+                                                              "client_key",
+                                                              "proxy",
+                                                              "parallel_requests",
+                                                              "requests_per_second"};
   static const std::array kinds = {
       SourceKind{"sparql",
                  {"url", "user", "password", "headers", "ca_file", "client_certificate", "client_key", "proxy",
@@ -18,6 +29,8 @@ std::span<const SourceKind> source_kinds() {
       SourceKind{"sql",
                  {"url", "user", "password", "mapping", "base", "keys", "parallel_requests"},
                  [](SourceConfig config, const Settings&, Network&) { return make_sql_source(std::move(config)); }},
+      SourceKind{"tpf", kFragmentKeys, make_fragment_source},
+      SourceKind{"brtpf", kFragmentKeys, make_fragment_source},
       SourceKind{"file",
                  {"paths", "base", "graph"},
                  [](SourceConfig config, const Settings&, Network&) { return make_file_source(std::move(config)); }},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "federation/view/implied_types.h"
 #include "planner/correlation.h"
 #include "sparql/repeatable.h"
 #include "sparql/traversal.h"
@@ -78,7 +79,10 @@ Task<> PlanLoop::plan_query(Survey& survey, Survey::Memory memory, async::Contex
       reads_data(pattern_.pattern)) {
     execution().warn("there are no sources, so no pattern matches; give a catalog with -c, or a source with -s");
   }
-  PatternPtr prepared = planner.prepare(pattern_.pattern, demand.scope);
+  const auto* schema = engine_.federation.schema();
+  PatternPtr prepared = planner.prepare(
+      schema != nullptr ? federation::view::without_implied_types(pattern_.pattern, *schema) : pattern_.pattern,
+      demand.scope);
   tree_ = co_await build(planner, std::move(prepared), std::move(demand), survey, memory, context);
   ++plans_;
 }
@@ -128,7 +132,8 @@ OutputGate::Risk PlanLoop::risk() const {
         if (source->keeps_blank_labels()) continue;
         ++requests[source];
         // It may read the default graph and the named ones apart.
-        may_spread |= dynamic_cast<const federation::GrantedSource*>(source) != nullptr;
+        may_spread |= dynamic_cast<const federation::GrantedSource*>(source) != nullptr ||
+                      dynamic_cast<const federation::ViewSource*>(source) != nullptr;
       }
     }
   });

@@ -5,8 +5,8 @@
 #include <mutex>
 
 #include "federation/access/granted_source.h"
-#include "federation/endpoint/blank_node_split.h"
 #include "federation/federation.h"
+#include "federation/view/view_source.h"
 #include "planner/planner.h"
 #include "weft/mediator.h"
 
@@ -41,7 +41,7 @@ class QuerySources final : public planner::SourceDirectory {
 
     /// Null unless the endpoint is one.
     federation::GrantedSource* granted;
-    federation::BlankNodeSplit blank_nodes;
+    federation::ViewedSplit blank_nodes;
     std::deque<federation::GrantedSource> granted_parts;
     federation::Source *without_blank_nodes, *with_blank_nodes;
   };

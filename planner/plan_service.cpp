@@ -3,6 +3,7 @@
 #include "federation/access/granted_source.h"
 #include "federation/endpoint/endpoint_source.h"
 #include "federation/endpoint/engine_services.h"
+#include "federation/view/view_source.h"
 #include "planner/correlation.h"
 #include "planner/planner.h"
 #include "sparql/own_functions.h"
@@ -35,6 +36,7 @@ bool Planner::is_sent_whole(const Service& service, const Scope& scope) {
   }
   federation::Source& source = directory_.service(address_of(service));
   if (dynamic_cast<federation::GrantedSource*>(&source) != nullptr) return false;
+  if (dynamic_cast<federation::ViewSource*>(&source) != nullptr) return false;
   if (source.keeps_blank_labels() || has_endpoint_service(service.input) || calls_own_function(service.input))
     return false;
   if (scope.outer && depends_on_outer(service.input, scope.outer->variables)) return false;

@@ -41,13 +41,24 @@ CUSTOMER_COLUMN = {"customer": "c_custkey", "orders": "o_custkey", "lineitem": "
 
 def write_catalog(folder: Path, url: str, graph_a_customer: bool = False) -> Path:
     maps = [_triples_map(name, table, graph_a_customer) for name, table in TABLES.items()]
+    return _write(folder, maps, {"url": url, "keys": KEYS_OF_VIEWS if graph_a_customer else {}})
+
+
+def write_keyless_catalog(folder: Path, url: str, changes: str) -> Path:
+    """For a database that reports no keys: the catalog declares them, and templates stand for the foreign ones."""
+    maps = [_triples_map(name, table, has_foreign_keys=False) for name, table in TABLES.items()]
+    keys = {name: [f"{table.prefix}_{column}" for column in table.key.split()] for name, table in TABLES.items()}
+    return _write(folder, maps, {"url": url, "keys": keys, "changes": changes})
+
+
+def _write(folder: Path, maps: list[str], keys: dict[str, object]) -> Path:
     prefixes = f"@prefix rr: <http://www.w3.org/ns/r2rml#> .\n@prefix : <{VOCABULARY}> .\n"
     (folder / "tpch.ttl").write_text(prefixes + "".join(maps))
-    source = {"type": "sql", "url": url, "mapping": "tpch.ttl", "keys": KEYS_OF_VIEWS if graph_a_customer else {}}
+    source: dict[str, object] = {"type": "sql", "mapping": "tpch.ttl", **keys}
     return weft.write_catalog(folder / "tpch.toml", {"sources": {"tpch": source}})
 
 
-def _triples_map(name: str, table: Table, graph_a_customer: bool) -> str:
+def _triples_map(name: str, table: Table, graph_a_customer: bool = False, has_foreign_keys: bool = True) -> str:
     is_view = graph_a_customer and name == "lineitem"
     rows = f'rr:sqlQuery "{LINES_WITH_CUSTOMER}"' if is_view else f'rr:tableName "{name}"'
     key = "/".join(f"{{{table.prefix}_{column}}}" for column in table.key.split())
@@ -57,7 +68,7 @@ def _triples_map(name: str, table: Table, graph_a_customer: bool) -> str:
     objects = {column: f'rr:column "{table.prefix}_{column}"' for column in table.values.split()}
     for column, parent in table.references.items():
         child = f"{table.prefix}_{column}"
-        objects[parent] = (f'rr:template "{VOCABULARY}{parent}/{{{child}}}"' if is_view else
+        objects[parent] = (f'rr:template "{VOCABULARY}{parent}/{{{child}}}"' if is_view or not has_foreign_keys else
                            f'rr:parentTriplesMap <#{parent}>; rr:joinCondition '
                            f'[ rr:child "{child}"; rr:parent "{TABLES[parent].prefix}_{column}" ]')
     properties = [f"rr:predicateObjectMap [ rr:predicate :{table.prefix}_{label}; rr:objectMap [ {term} ] ]"

@@ -11,6 +11,7 @@ import tempfile
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from statistics import geometric_mean, median
+from typing import Protocol
 
 from bench.tpch import database, mapping
 from tests.support import weft
@@ -34,8 +35,12 @@ def same_value(a: str, b: str) -> bool:
         return False
 
 
+class SqlClient(Protocol):
+    def query(self, sql: str) -> tuple[float, list[list[str]]]: ...
+
+
 class Contest:
-    def __init__(self, driver: weft.Driver, catalog: Path, client: database.Client) -> None:
+    def __init__(self, driver: weft.Driver, catalog: Path, client: SqlClient) -> None:
         self._driver = driver
         self._catalog = catalog
         self._client = client
@@ -55,12 +60,12 @@ class Contest:
         return outcome.seconds, seconds, len(rows), statements
 
 
-def compare_queries(contest: Contest, names: list[str], runs: int) -> None:
+def compare_queries(contest: Contest, arguments: argparse.Namespace) -> None:
     print(f"{'query':6}{'rows':>8}{'statements':>12}{'weft ms':>10}{'SQL ms':>10}{'ratio':>7}")
     ratios = {}
-    for name in names:
+    for name in arguments.only or sorted(path.stem for path in QUERIES.glob("*.rq")):
         texts = [(QUERIES / (name + suffix)).read_text() for suffix in (".rq", ".sql")]
-        results = [contest.run(*texts) for _ in range(runs)]
+        results = [contest.run(*texts) for _ in range(arguments.runs)]
         ours, theirs = (min(result[side] for result in results) for side in (0, 1))
         _, _, rows, statements = results[-1]
         ratios[name] = ours / theirs
@@ -84,5 +89,5 @@ def run(arguments: argparse.Namespace) -> bool:
           weft.Driver() as driver, contextlib.closing(database.Client(url)) as client):
         contest = Contest(driver, mapping.write_catalog(Path(folder), url), client)
         compare_look_ups(contest)
-        compare_queries(contest, arguments.only or sorted(path.stem for path in QUERIES.glob("*.rq")), arguments.runs)
+        compare_queries(contest, arguments)
         return contest.agreed

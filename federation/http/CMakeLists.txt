@@ -1,5 +1,6 @@
 target_sources(weft_federation PRIVATE
   client.cpp
+  source_request.cpp
   spool.cpp
   throttle.cpp
   url.cpp

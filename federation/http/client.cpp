@@ -116,6 +116,7 @@ class HttpClient::Transfer {
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.form->size()));
       set(CURLOPT_POSTFIELDS, request_.form->c_str());
     }
+    if (request_.deletes) set(CURLOPT_CUSTOMREQUEST, "DELETE");
     set_if_given(CURLOPT_USERNAME, request_.user);
     set_if_given(CURLOPT_PASSWORD, request_.password);
     set_if_given(CURLOPT_CAINFO, request_.ca_file);

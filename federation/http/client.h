@@ -15,8 +15,9 @@ namespace weft::federation {
 
 struct HttpRequest {
   std::string url;
-  /// A form to POST; without one, the request is a GET.
+  /// A form to POST; without one, the request is a GET, unless it `deletes`.
   std::optional<std::string> form;
+  bool deletes = false;
   std::vector<std::string> headers;
   std::string user, password;
   std::string ca_file, client_certificate, client_key, proxy;

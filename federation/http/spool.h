@@ -1,9 +1,10 @@
 #pragma once
 
-#include <cstdio>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "rdf/temporary_file.h"
 
 namespace weft::federation {
 
@@ -19,9 +20,9 @@ class Spool {
 
  private:
   std::string memory_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
-  off_t read_offset_ = 0;
-  off_t write_offset_ = 0;
+  std::optional<rdf::TemporaryFile> file_;
+  uint64_t read_offset_ = 0;
+  uint64_t write_offset_ = 0;
 };
 
 }  // namespace weft::federation

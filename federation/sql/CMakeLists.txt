@@ -13,18 +13,19 @@ target_sources(weft_federation PRIVATE
   mapping_graph.cpp
   mariadb_driver.cpp
   mariadb_schema.cpp
-  mariadb_url.cpp
   odbc_driver.cpp
   odbc_handle.cpp
   postgresql_driver.cpp
   postgresql_schema.cpp
   postgresql_url.cpp
+  pruning.cpp
   quad_speller.cpp
   r2rml_reader.cpp
   r2rml_writer.cpp
   raw_value.cpp
   scan_plan.cpp
   select.cpp
+  server_url.cpp
   socket_waiter.cpp
   solutions.cpp
   spelling.cpp
@@ -53,6 +54,10 @@ target_sources(weft_federation PRIVATE
   translation/translate_triples.cpp
   translation/translator.cpp
   translation/whole_query.cpp
+  trino_client.cpp
+  trino_driver.cpp
+  trino_page.cpp
+  trino_types.cpp
   unfolding.cpp
   unique_keys.cpp
 )

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "federation/sequential_file.h"
 #include "federation/sql/driver.h"
-#include "federation/temporary_file.h"
 
 namespace weft::federation::sql {
 
@@ -18,7 +18,7 @@ class BlockSpool {
     size_t width, rows, bytes;
   };
 
-  std::optional<TemporaryFile> file_;
+  std::optional<SequentialFile> file_;
   std::vector<Size> sizes_;
   size_t read_ = 0;
 };

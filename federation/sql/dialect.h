@@ -127,6 +127,35 @@ inline constexpr Dialect kMariaDb = {.placeholder = '\0',  // The driver writes 
                                      .date_field = "extract({} FROM {})",
                                      .stable_hash = "crc32({})"};
 
+/// A statement takes a tenth of a second, and may have a million characters.
+inline constexpr Dialect kTrino = {.row_cost = 200,
+                                   .placeholder = '\0',  // The driver writes the values in their places.
+                                   .names_ignore_case = true,
+                                   .max_key_values = 5000,
+                                   .max_nesting = 40,
+                                   .hashes_all_joins = true,
+                                   .has_recursion = false,  // It stops at a depth of ten.
+                                   .correlates_freely = false,
+                                   .has_decimals = true,
+                                   .max_scale = 18,
+                                   .widens_sums = false,
+                                   .sorts_null_last = true,
+                                   .max_limit = INT32_MAX,
+                                   .offset = "{0}\nOFFSET {2} LIMIT {1}",
+                                   .row_list = "{} IN (({}))",
+                                   .as_text = "CAST({} AS varchar)",
+                                   .as_decimal = "CAST({} AS decimal({}))",
+                                   .exact_text = "{}",
+                                   .concatenation = "({} || {})",
+                                   .position = "strpos({}, {})",
+                                   .length = "length({})",
+                                   .substring = "substr({}, {}, {})",
+                                   .like = "{} LIKE {} ESCAPE '!'",
+                                   .text_list = "array_join(array_agg({}), {})",
+                                   .year = "year({})",
+                                   .date_field = "extract({} FROM {})",
+                                   .stable_hash = "crc32(to_utf8(CAST({} AS varchar)))"};
+
 /// For a database behind ODBC, of which nothing is known but that it takes SQL-92.
 inline constexpr Dialect kGenericSql = {.max_key_values = 500, .limit = ""};
 

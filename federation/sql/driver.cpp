@@ -64,7 +64,16 @@ std::unique_ptr<Driver> make_driver(const SourceConfig& config) {
   if (config.url.starts_with("sqlite:")) return make_sqlite_driver(config);
   if (config.url.starts_with("mariadb://") || config.url.starts_with("mysql://")) return make_mariadb_driver(config);
   if (config.url.starts_with("odbc:")) return make_odbc_driver(config);
-  throw InputError("the 'url' of an SQL source must begin with postgresql://, mariadb://, mysql://, sqlite: or odbc:");
+  if (config.url.starts_with("trino://")) return make_trino_driver(config);
+  throw InputError(
+      "the 'url' of an SQL source must begin with postgresql://, mariadb://, mysql://, trino://, sqlite: or odbc:");
+}
+
+std::string with_values(const Statement& statement, std::string (*literal)(const Parameter&)) {
+  std::string text;
+  auto parameter = statement.parameters.begin();
+  for (const char c : statement.text) c == '\0' ? text += literal(*parameter++) : text += c;
+  return text;
 }
 
 std::string as_subquery(const std::string& query) {

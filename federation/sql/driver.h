@@ -129,6 +129,9 @@ std::unique_ptr<Driver> make_mariadb_driver(const SourceConfig& config);
 std::unique_ptr<Driver> make_odbc_driver(const SourceConfig& config);
 std::unique_ptr<Driver> make_trino_driver(const SourceConfig& config);
 
+/// For a dialect whose placeholder is a zero byte: the text, with a literal in each one's place.
+std::string with_values(const Statement& statement, std::string (*literal)(const Parameter&));
+
 /// How a query stands after FROM.
 std::string as_subquery(const std::string& query);
 std::string lower_case(std::string text);

@@ -8,7 +8,7 @@
 #include <mutex>
 
 #include "federation/sql/mariadb_schema.h"
-#include "federation/sql/mariadb_url.h"
+#include "federation/sql/server_url.h"
 #include "federation/sql/socket_waiter.h"
 #include "federation/sql/spelling.h"
 
@@ -29,7 +29,7 @@ constexpr const char* kSessionSettings =
 
 class MariaDbConnection final : public Connection {
  public:
-  MariaDbConnection(MariaDbAddress address, const Patience& first_patience) : address_(std::move(address)) {
+  MariaDbConnection(ServerAddress address, const Patience& first_patience) : address_(std::move(address)) {
     patience = first_patience;
     connect();
   }
@@ -49,9 +49,7 @@ class MariaDbConnection final : public Connection {
 
   void start(const Statement& statement) override {
     statement_ = &statement;
-    text_.clear();
-    auto parameter = statement.parameters.begin();
-    for (const char c : statement.text) c == kMariaDb.placeholder ? text_ += mariadb_literal(*parameter++) : text_ += c;
+    text_ = with_values(statement, mariadb_literal);
     running_ = true;
     resume_ = [this](int ready) { return mysql_real_query_cont(&failed_, session(), ready); };
     awaited_ = mysql_real_query_start(&failed_, session(), text_.data(), text_.size());
@@ -195,7 +193,7 @@ class MariaDbConnection final : public Connection {
     return table;
   }
 
-  MariaDbAddress address_;
+  ServerAddress address_;
   SocketWaiter waiter_;
   std::unique_ptr<MYSQL, void (*)(MYSQL*)> session_{mysql_init(nullptr), mysql_close};
   std::unique_ptr<MYSQL_RES, void (*)(MYSQL_RES*)> result_{nullptr, mysql_free_result};
@@ -213,7 +211,7 @@ class MariaDbConnection final : public Connection {
 
 class MariaDbDriver final : public Driver {
  public:
-  explicit MariaDbDriver(MariaDbAddress address) : address_(std::move(address)) {}
+  explicit MariaDbDriver(ServerAddress address) : address_(std::move(address)) {}
 
   std::string address() const override { return address_.shown; }
   const Dialect& dialect() const override { return kMariaDb; }
@@ -227,13 +225,14 @@ class MariaDbDriver final : public Driver {
   }
 
  private:
-  MariaDbAddress address_;
+  ServerAddress address_;
 };
 
 }  // namespace
 
 std::unique_ptr<Driver> make_mariadb_driver(const SourceConfig& config) {
-  return std::make_unique<MariaDbDriver>(mariadb_address(config));
+  return std::make_unique<MariaDbDriver>(server_address(
+      config, "mariadb://USER@HOST:PORT/DATABASE, and may end in the options tls=true, ca_file=PATH or socket=PATH"));
 }
 
 }  // namespace weft::federation::sql

@@ -70,6 +70,8 @@ bool is_uuid(std::string_view text) {
 bool is_out_of_the_ordinary(const Column& column, std::string_view text) {
   switch (column.type) {
     case ValueType::Decimal: return text == "NaN" || text.ends_with("Infinity") || text.size() > kMaxDecimalDigits;
+    case ValueType::Real:
+    case ValueType::Double: return text == "NaN" && column.equality == Equality::Unrelated;
     case ValueType::Date:
     case ValueType::DateTime:
     case ValueType::ZonedDateTime:

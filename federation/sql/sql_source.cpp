@@ -5,6 +5,7 @@
 #include "federation/sql/database_export.h"
 #include "federation/sql/estimate.h"
 #include "federation/sql/fetch.h"
+#include "federation/sql/pruning.h"
 #include "federation/sql/r2rml_reader.h"
 #include "federation/sql/term_search.h"
 #include "federation/sql/unfolding.h"
@@ -20,6 +21,11 @@ constexpr const char* kSchemaChanged = "changed its schema while the query ran; 
 
 const std::vector<sparql::TriplePattern>& triples_of(const sparql::Pattern& pattern) {
   return std::get<sparql::Bgp>(pattern.op).triples;
+}
+
+Request pruned_request(Request request, const MappedDatabase& database) {
+  request.pattern = pruned(request.pattern, database);
+  return request;
 }
 
 std::string display(std::vector<Scan> scans, const Dialect& dialect) {
@@ -58,8 +64,9 @@ class SqlSource final : public Source, public Exportable, public KeyedSource {
     co_return estimates;
   }
 
-  bool evaluates(const sparql::PatternPtr& pattern) const override {
+  bool evaluates(const sparql::PatternPtr& whole) const override {
     const Snapshot database = last_seen();
+    const sparql::PatternPtr pattern = database ? pruned(whole, *database) : whole;
     if (pattern->as<sparql::Bgp>() == nullptr) {
       const Request request{pattern, pattern->possible.list()};
       return database && WholeQuery::translate(*database, pool_.dialect(), request, pattern->possible);
@@ -69,9 +76,10 @@ class SqlSource final : public Source, public Exportable, public KeyedSource {
     return branches && std::ranges::all_of(*branches, joins_in_database);
   }
 
-  async::Task<> fetch(const Request& request, Sink& sink, Caller caller) override {
+  async::Task<> fetch(const Request& whole, Sink& sink, Caller caller) override {
     if (!last_seen()) co_await refresh(caller);
     const Snapshot database = last_seen();
+    const Request request = pruned_request(whole, *database);
     Fetch fetch(pool_, request, sink, caller);
     if (request.pattern->as<sparql::Bgp>() != nullptr) {
       const std::vector<Scan> scans = plan(*database, request);
@@ -82,9 +90,10 @@ class SqlSource final : public Source, public Exportable, public KeyedSource {
     }
   }
 
-  std::string describe(const Request& request) const override {
+  std::string describe(const Request& whole) const override {
     const Snapshot database = last_seen();
     if (!database) return "-- the schema has not been read";
+    const Request request = pruned_request(whole, *database);
     const std::string text = request.pattern->as<sparql::Bgp>() != nullptr
                                  ? display(plan(*database, request), pool_.dialect())
                                  : translate(*database, request)->display();

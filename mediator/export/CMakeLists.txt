@@ -4,5 +4,6 @@ target_sources(weft_mediator PRIVATE
   fetched_quads.cpp
   quad_writer.cpp
   running_export.cpp
+  viewed_quads.cpp
 )
 target_link_libraries(weft_mediator PRIVATE PkgConfig::ZSTD ZLIB::ZLIB)

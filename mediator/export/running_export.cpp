@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "federation/view/view_source.h"
 #include "mediator/export/fetched_quads.h"
 
 namespace weft::mediator {
@@ -69,10 +70,17 @@ std::vector<bool> RunningExport::held_elsewhere(const Source& source,
 }
 
 std::unique_ptr<federation::QuadReader> RunningExport::open(Source& source) {
-  const auto* exportable = dynamic_cast<const federation::Exportable*>(&source);
+  const auto* viewed = dynamic_cast<const federation::ViewSource*>(&source);
+  const auto* exportable = dynamic_cast<const federation::Exportable*>(viewed != nullptr ? &viewed->held() : &source);
   if (exportable == nullptr) return nullptr;
   federation::ExportRequest request = request_;
   request.held_elsewhere = [&](const auto& patterns) { return held_elsewhere(source, patterns); };
+  if (viewed != nullptr) {
+    // Rows of several shards may give the same triple, so each shard reads all of them.
+    request.shard = 0;
+    request.shards = 1;
+    request.held_elsewhere = [](const auto& patterns) { return std::vector<bool>(patterns.size(), true); };
+  }
   return exportable->open_export(request, caller());
 }
 
@@ -92,9 +100,14 @@ void RunningExport::write(const std::function<void(std::string_view)>& output) {
   ExportTarget target{options_, output, counts_, RepeatFilter(RepeatFilter::memory_for(engine_->settings))};
   QuadWriter writer(target);
   for (size_t i = 0; i < members.size(); ++i) {
+    const auto* viewed = dynamic_cast<const federation::ViewSource*>(members[i]);
+    const federation::view::View* view = viewed != nullptr ? viewed->view().get() : nullptr;
     if (const std::unique_ptr<federation::QuadReader> reader = open(*members[i])) {
       expected_quads_ += reader->estimated_quads() - sizes[i];
-      read_in_parallel(*reader, target);
+      read_in_parallel(*reader, view, target);
+    } else if (viewed != nullptr) {
+      ViewedQuads seen(*view, writer);
+      fetch_quads(viewed->held(), request_, federation::Standing::Repeatable, caller(), seen);
     } else {
       // An endpoint that merges its graphs may send a triple once for each.
       const bool is_unique = members.size() == 1 && members[i]->keeps_blank_labels();
@@ -109,13 +122,17 @@ void RunningExport::write(const std::function<void(std::string_view)>& output) {
   writer.flush();
 }
 
-void RunningExport::read_in_parallel(federation::QuadReader& reader, ExportTarget& target) {
+void RunningExport::read_in_parallel(federation::QuadReader& reader, const federation::view::View* view,
+                                     ExportTarget& target) {
   std::once_flag failed;
   std::exception_ptr failure;
   const auto work = [&] {
     try {
       QuadWriter writer(target);
-      while (reader.read(writer)) continue;
+      std::optional<ViewedQuads> seen;
+      federation::QuadSink& sink =
+          view != nullptr ? static_cast<federation::QuadSink&>(seen.emplace(*view, writer)) : writer;
+      while (reader.read(sink)) continue;
       writer.flush();
     } catch (...) {
       std::call_once(failed, [&, error = std::current_exception()] { failure = error; });

@@ -2,6 +2,7 @@
 
 #include "mediator/engine.h"
 #include "mediator/export/quad_writer.h"
+#include "mediator/export/viewed_quads.h"
 
 namespace weft::mediator {
 
@@ -21,9 +22,9 @@ class RunningExport {
   std::vector<federation::Estimate> probe(federation::Source& source, std::vector<sparql::TriplePattern> patterns);
   std::vector<bool> held_elsewhere(const federation::Source& source,
                                    const std::vector<sparql::TriplePattern>& patterns);
-  /// Null for a source that has no reader of its own.
+  /// Null for a source that has no reader of its own. That of a ViewSource gives what the source holds.
   std::unique_ptr<federation::QuadReader> open(federation::Source& source);
-  void read_in_parallel(federation::QuadReader& reader, ExportTarget& target);
+  void read_in_parallel(federation::QuadReader& reader, const federation::view::View* view, ExportTarget& target);
 
   std::shared_ptr<Engine> engine_;
   ExportOptions options_;

@@ -8,6 +8,7 @@ import time
 
 from tests.differential.campaign import DATABASE_SHARE, KINDS, QUERIES_PER_ROUND, Campaign
 from tests.differential.data import SQL_KINDS
+from tests.support.members import FRAGMENT_KINDS
 
 
 def main() -> int:
@@ -16,8 +17,10 @@ def main() -> int:
     parser.add_argument("--queries", type=int, default=1000)
     parser.add_argument("--keep-going", action="store_true", help="do not stop at the first difference")
     parser.add_argument("--no-shrink", action="store_true", help="print differences as they were found")
-    parser.add_argument("--kinds", nargs="+", default=KINDS, choices=sorted({*KINDS, *SQL_KINDS, "sparql", "virtuoso"}),
+    parser.add_argument("--kinds", nargs="+", default=KINDS,
+                        choices=sorted({*KINDS, *SQL_KINDS, *FRAGMENT_KINDS, "sparql", "virtuoso", "trino"}),
                         help="the kinds of member to draw from; sparql is an endpoint backed by weft")
+    parser.add_argument("--view-share", type=float, default=0, help="of the rounds, those with vocabularies or RDFS")
     parser.add_argument("--database-share", type=float, default=DATABASE_SHARE,
                         help="the share of rounds that have one member, a database with a regular schema")
     arguments = parser.parse_args()
@@ -26,7 +29,7 @@ def main() -> int:
     found = False
     with tempfile.TemporaryDirectory(prefix="weft-cache-") as cache:
         os.environ["XDG_CACHE_HOME"] = cache
-        with Campaign(arguments.kinds, arguments.database_share) as campaign:
+        with Campaign(arguments.kinds, arguments.database_share, arguments.view_share) as campaign:
             try:
                 for difference in campaign.run(arguments.seed, arguments.queries):
                     found = True

@@ -15,9 +15,10 @@ from tests.differential.printer import Printer
 from tests.differential.queries import QueryGenerator
 from tests.differential.shrinking import Trial, shrink
 from tests.differential.syntax import Query
-from tests.support import case_file, weft
+from tests.differential.views import with_views
+from tests.support import case_file, terms, weft
 from tests.support.answers import Answer
-from tests.support.members import Member, planner_rules
+from tests.support.members import Member, as_seen, planner_rules
 from tests.support.oxigraph import PANIC, OxigraphError
 
 # New data means new members, and new settings a new mediator; both cost more than a query.
@@ -56,10 +57,12 @@ class Difference:
 
 
 class Campaign:
-    def __init__(self, kinds: Sequence[str] = KINDS, database_share: float = DATABASE_SHARE) -> None:
+    def __init__(self, kinds: Sequence[str] = KINDS, database_share: float = DATABASE_SHARE,
+                 view_share: float = 0) -> None:
         self.tally = Tally()
         self._kinds = kinds
         self._database_share = database_share
+        self._view_share = view_share
         self._rules = planner_rules()
         self._cleanup = contextlib.ExitStack()
         self._driver = self._cleanup.enter_context(weft.Driver())
@@ -92,7 +95,9 @@ class Campaign:
             trial = shrink(trial, still_fails)
         with self._judge(trial.members) as judge:
             expected = judge.expected(trial.query, judge.reference(trial.query))
-        comment = textwrap.indent(f"Seed {difference.seed}: {ruling.detail}".strip(), "# ") + "\n"
+        vocabularies = "".join(f"\nThe vocabulary of {member.name}:\n{terms.to_nquads(list(member.vocabulary))}"
+                               for member in trial.members if member.vocabulary)
+        comment = textwrap.indent(f"Seed {difference.seed}: {ruling.detail}{vocabularies}".strip(), "# ") + "\n"
         return comment + case_file.write(
             case_file.Case(trial.members, Printer().query(trial.query), trial.settings, expected))
 
@@ -102,10 +107,12 @@ class Campaign:
     def _round(self, seed: int, queries: int) -> Iterator[Difference]:
         rng = random.Random(seed)
         members = generate_members(rng, self._kinds)
-        databases = sorted(set(self._kinds) & set(SQL_KINDS))
+        databases = sorted(set(self._kinds) & {*SQL_KINDS, "trino"})
         if databases and random.Random(f"{seed}/database").random() < self._database_share:
             members = [generate_database(rng, rng.choice(databases))]
-        generator = QueryGenerator(rng, members)
+        if random.Random(f"{seed}/view").random() < self._view_share:
+            members = with_views(rng, members)
+        generator = QueryGenerator(rng, as_seen(members))
         with self._judge(members) as judge:
             for number in range(queries):
                 if number % QUERIES_PER_SETTINGS == 0:

@@ -66,7 +66,7 @@ def generate_members(rng: random.Random, kinds: Sequence[str]) -> list[Member]:
         if rng.random() >= blank_share:
             return f"<http://{member.name}.example/n{rng.randrange(3)}>" if rng.random() < local else rng.choice(nodes)
         # A mapping's blank nodes are confined to one graph (R2RML, 9.1).
-        confined = graph[-3:-1] if member.kind in (*SQL_KINDS, "virtuoso") else ""
+        confined = graph[-3:-1] if member.kind in (*SQL_KINDS, "trino", "virtuoso") else ""
         return f"_:{member.name}{confined}b{rng.randrange(2)}"
 
     for _ in range(rng.randint(40, 90)):
@@ -86,7 +86,7 @@ def generate_members(rng: random.Random, kinds: Sequence[str]) -> list[Member]:
 def _can_hold(member: Member, quad: Quad) -> bool:
     if member.kind != "virtuoso":
         # A mapping that makes an ill-typed literal is in error (R2RML, 4.3).
-        return quad.object != ILL_TYPED or member.kind not in SQL_KINDS
+        return quad.object != ILL_TYPED or member.kind not in (*SQL_KINDS, "trino")
     if quad.object in RESPELLED_BY_VIRTUOSO or (quad.graph != DEFAULT_GRAPH and member.name != "a"):
         return False
     # It stores literals of equal value as one.

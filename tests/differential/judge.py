@@ -15,7 +15,7 @@ from tests.differential.printer import OneStorePrinter, Printer, service_graph
 from tests.differential.syntax import Query
 from tests.support import oxigraph, weft
 from tests.support.answers import Answer, computed_variables, describe_difference, same
-from tests.support.members import Member, QueryFailed, ask, deploy
+from tests.support.members import Member, QueryFailed, as_seen, ask, deploy
 from tests.support.terms import DEFAULT_GRAPH
 
 MAX_ROWS = 200
@@ -46,7 +46,8 @@ class Judge:
     """For one `with` block, holds the members for weft and their union for Oxigraph."""
 
     def __init__(self, members: list[Member], driver: weft.Driver) -> None:
-        self._members = members
+        self._held = members
+        self._members = as_seen(members)
         self._driver = driver
         self._cleanup = contextlib.ExitStack()
 
@@ -65,12 +66,12 @@ class Judge:
 
     @functools.cached_property
     def _catalog(self) -> Path:
-        return self._cleanup.enter_context(deploy(self._members))
+        return self._cleanup.enter_context(deploy(self._held))
 
     @functools.cached_property
     def _catalog_without_oxigraph(self) -> Path:
         members = [dataclasses.replace(member, kind="sparql") if member.kind == "oxigraph" else member
-                   for member in self._members]
+                   for member in self._held]
         return self._cleanup.enter_context(deploy(members))
 
     def reference(self, query: Query) -> Reference:

@@ -157,9 +157,10 @@ class MappedTables:
         def value() -> TermMap | Reference:
             column = rng.choice(list(self._types))
             plain = TermMap(column, "Literal", self._types[column].datatype)
+            if rng.random() < 0.15:
+                return Reference(rng.randrange(count), rng.choice("nm"), rng.choice(["id", "n"]))
             return rng.choice([plain, plain, plain, TermMap(column, "Literal", "string", "en"),
-                               TermMap(self._template("x:")), TermMap(self._template(""), "Literal"),
-                               Reference(rng.randrange(count), rng.choice("nm"), rng.choice(["id", "n"]))])
+                               TermMap(self._template("x:")), TermMap(self._template(""), "Literal")])
 
         predicates = ["x:p{n}", *(f"x:p{number}" for number in range(8))]
         return TriplesMap(table, TermMap(rng.choice(["x:{id}", self._template("x:")])),

@@ -42,6 +42,18 @@ def test_one_database_agrees_with_one_store(kind: str) -> None:
             raise AssertionError(campaign.as_case(difference))
 
 
+def test_fragment_servers_agree_with_one_store() -> None:
+    with Campaign(["tpf", "brtpf", "file"]) as campaign:
+        for difference in campaign.run(seed=1, queries=200):
+            raise AssertionError(campaign.as_case(difference, shrunk=False))
+
+
+def test_vocabularies_and_reasoning_agree_with_the_materialised_graph() -> None:
+    with Campaign(["file", "oxigraph", "oxigraph", "sqlite"], view_share=1) as campaign:
+        for difference in campaign.run(seed=1, queries=600):
+            raise AssertionError(campaign.as_case(difference))
+
+
 def test_generated_queries_reach_a_database_whole() -> None:
     rng = random.Random(0)
     members = [dataclasses.replace(generate_database(rng, "sqlite"), variant=1)]

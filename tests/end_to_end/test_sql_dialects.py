@@ -79,6 +79,8 @@ QUERIES = [
     ("pm", "?t { ?i i:ref-team ?t; i:price ?p } GROUP BY ?t HAVING(SUM(-?p) < 0)"),
     ("pm", "?i { ?i i:n ?n FILTER(?n - 3 < 0 || ?n * ?n > 9223372036854775807) }"),
     ("pm", "?t { ?i i:ref-team ?t; i:price ?p } GROUP BY ?t HAVING(AVG(?p) = 1.75 || -0.163333 > AVG(?p))"),
+    ("pm", "?t { ?i i:ref-team ?t; i:price ?p } GROUP BY ?t HAVING(0.2 * AVG(?p) = 0.35 || MAX(?p) < AVG(?p) * 4)"),
+    ("p", "?t { ?i i:ref-team ?t; i:id ?k } GROUP BY ?t HAVING(3 * AVG(?k) != 14)"),
     ("pm", "?w (COUNT(*) AS ?c) { ?i i:weight ?w } GROUP BY ?w"),
     ("spm", "(COUNT(DISTINCT ?w) AS ?c) { ?i i:weight ?w }"),
     ("pm", "?i ?j { ?i i:weight ?w OPTIONAL { ?j i:weight ?w; i:n ?n } }"),
@@ -278,7 +280,8 @@ CORNERS = {
     "widest-product": ("mariadb", f"CREATE TABLE t (v DECIMAL(40, 0)); INSERT INTO t VALUES (1{'0' * 39});",
                        "(COUNT(*) AS ?n) { ?s t:v ?v FILTER(?v * ?v - ?v * ?v * 0.5 > ?v) }", "1"),
     "unsigned": ("mariadb", "CREATE TABLE t (v BIGINT UNSIGNED, w DECIMAL(4, 1) UNSIGNED);"
-                 "INSERT INTO t VALUES (1, 3);", "(SUM(FLOOR(?w) - ?v - ?w - 0.5) AS ?n) { ?s t:v ?v; t:w ?w }", "-1.5"),
+                 "INSERT INTO t VALUES (1, 3);",
+                 "(SUM(FLOOR(?w) - ?v - ?w - 0.5) AS ?n) { ?s t:v ?v; t:w ?w }", "-1.5"),
     "zone": ("odbc", "CREATE TABLE t (id int PRIMARY KEY, v timestamptz); INSERT INTO t VALUES (1, '2020-01-01 0:0Z');"
              "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET timezone = ''Asia/Tokyo''', current_database()); END$$",
              "?v { ?s t:v ?v }", MOMENT),

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tests.support.servers import MariaDB, PostgreSQL, started
+from tests.support.trino import Trino, postgresql_catalog
 
-# Behind "odbc" is PostgreSQL.
+# Behind "odbc" is PostgreSQL, and behind "trino" too, which only scripts/test-trino starts.
 KINDS = ("sqlite", "postgresql", "mariadb", "odbc")
 
 
@@ -22,6 +23,12 @@ def postgresql() -> PostgreSQL:
 @functools.cache
 def mariadb() -> MariaDB:
     return started(MariaDB())
+
+
+@functools.cache
+def trino() -> Trino:
+    return started(Trino({"pg": postgresql_catalog(postgresql().create_database("behind_trino")),
+                          "memory": {"connector.name": "memory"}}))
 
 
 def create_sqlite(path: Path, script: str) -> str:
@@ -49,6 +56,11 @@ def create(kind: str, script: str, folder: Path) -> Iterator[str]:
     name = f"db_{uuid.uuid4().hex}"
     if kind == "sqlite":
         yield create_sqlite(folder / f"{name}.db", script)
+    elif kind == "trino":
+        url = trino().url("pg", name)
+        script = f"CREATE SCHEMA {name}; SET search_path = {name}; {script}"
+        postgresql().execute(postgresql().url("behind_trino"), script)
+        yield url
     elif kind == "mariadb":
         yield mariadb().create_database(name, script)
         mariadb().execute(f"DROP DATABASE {name}")

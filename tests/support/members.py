@@ -1,6 +1,7 @@
 """Puts the same quads behind any kind of source, and asks weft about them."""
 
 import contextlib
+import dataclasses
 import functools
 import tempfile
 import uuid
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from tests.support import databases, oxigraph, tables, terms, weft
+from tests.support import databases, fragments, oxigraph, tables, terms, views, weft
 from tests.support.answers import Answer, makes_graph
 from tests.support.servers import Virtuoso, started
 from tests.support.terms import Quad
@@ -20,17 +21,36 @@ CLOSED_ORIGIN = "http://127.0.0.1:1"
 # Whatever address a query names, weft may contact nothing but its members.
 MEMBERS_ONLY = {"allow_services": [CLOSED_ORIGIN]}
 HANG_SECONDS = 30
+# The name of the member that holds the ontology, in weft too.
+ONTOLOGY = "reasoning.ontology"
+FRAGMENT_KINDS = ("tpf", "brtpf", "ldf")
 
 
 @dataclass(frozen=True)
 class Member:
-    """`kind` is file, sparql (an endpoint backed by weft), oxigraph, virtuoso, a kind of database or unreachable."""
+    """`kind` is file, sparql (an endpoint backed by weft), oxigraph, virtuoso, unreachable, or a kind of database or of
+    fragment server."""
 
     name: str
     kind: str
     quads: list[Quad]
     variant: int = 0  # Chooses an endpoint's result format, or a database's design.
     keys: Mapping[str, object] = field(default_factory=dict)  # Further keys of its catalog entry.
+    vocabulary: tuple[Quad, ...] = ()
+
+
+def as_seen(members: list[Member]) -> list[Member]:
+    """With the quads that a query should see: in the shared vocabulary, and with all that they entail."""
+    schema = views.closed_ontology(quad for member in members if member.name == ONTOLOGY for quad in member.quads)
+
+    def seen(member: Member) -> list[Quad]:
+        if member.name == ONTOLOGY:
+            return sorted(schema)
+        if not schema and not member.vocabulary:
+            return member.quads
+        return sorted(views.closure(views.renamed(member.quads, member.vocabulary), schema))
+
+    return [dataclasses.replace(member, quads=seen(member), vocabulary=()) for member in members]
 
 
 @contextlib.contextmanager
@@ -39,8 +59,12 @@ def deploy(members: list[Member]) -> Iterator[Path]:
     with contextlib.ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="weft-members-")))
         site = _Site(folder, cleanup)
-        sources = {member.name: {**site.source(member), **member.keys} for member in members}
-        catalog = weft.write_catalog(folder / "catalog.toml", {"sources": sources, "settings": MEMBERS_ONLY})
+        sources = {member.name: {**site.source(member), **site.vocabulary(member), **member.keys}
+                   for member in members if member.name != ONTOLOGY}
+        sections: dict[str, Any] = {"sources": sources, "settings": MEMBERS_ONLY}
+        for ontology in [member for member in members if member.name == ONTOLOGY]:
+            sections["reasoning"] = {"ontology": site.source(ontology)["paths"]}
+        catalog = weft.write_catalog(folder / "catalog.toml", sections)
         if any("changes" in member.keys for member in members):
             analysis = weft.run("analyze", "-c", catalog)
             assert analysis.status == 0, analysis.error
@@ -59,8 +83,19 @@ class _Site:
 
     def source(self, member: Member) -> dict[str, Any]:
         return {"file": self._file, "sparql": self._weft_endpoint, "oxigraph": self._oxigraph_endpoint,
-                **dict.fromkeys(databases.KINDS, self._database),
+                **dict.fromkeys([*databases.KINDS, "trino"], self._database),
+                **dict.fromkeys(FRAGMENT_KINDS, self._fragments),
                 "virtuoso": self._virtuoso, "unreachable": self._unreachable}[member.kind](member)
+
+    def vocabulary(self, member: Member) -> dict[str, Any]:
+        text = terms.to_nquads(list(member.vocabulary))
+        return {"vocabulary": self._write(f"{member.name}-terms.nt", text)} if text else {}
+
+    def _fragments(self, member: Member) -> dict[str, Any]:
+        if member.kind == "ldf":
+            return {"type": "tpf", "url": self.cleanup.enter_context(fragments.LdfServer(member.quads)).url}
+        server = self.cleanup.enter_context(fragments.serve(member.quads, page_size=[2, 7, 100][member.variant % 3]))
+        return {"type": member.kind, "url": server.url}
 
     def _write(self, name: str, text: str) -> Path:
         (self.folder / name).write_bytes(text.encode())

@@ -56,9 +56,9 @@ class Server:
     def _start(self) -> None:
         raise NotImplementedError
 
-    def _launch(self, command: list[str], ready: str, **options: Any) -> None:
+    def _launch(self, command: list[str], ready: str, log_name: str = "server.log", **options: Any) -> None:
         """Runs `command`, and returns once it has logged `ready`."""
-        log = self.folder / "server.log"
+        log = self.folder / log_name
         with log.open("w") as output:
             process = subprocess.Popen(command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=output,
                                        stderr=output, **options)

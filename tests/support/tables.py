@@ -40,6 +40,8 @@ DIALECTS = {
     "mariadb": Dialect("VARCHAR(99) COLLATE utf8mb4_nopad_bin", "VARCHAR(99)", _COMMON_TYPES, doubles_backslashes=True),
 }
 DIALECTS["odbc"] = DIALECTS["postgresql"]._replace(natural_types=_COMMON_TYPES)
+# Its connector takes every collation for an exact one.
+DIALECTS["trino"] = DIALECTS["postgresql"]._replace(case_blind_text="TEXT", prologue=())
 
 
 class Shape(NamedTuple):

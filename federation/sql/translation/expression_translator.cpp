@@ -5,6 +5,7 @@
 #include "federation/sql/translation/row_function.h"
 #include "federation/sql/translation/string_functions.h"
 #include "federation/sql/translation/term_identity.h"
+#include "rdf/xsd/number.h"
 #include "sparql/evaluator.h"
 #include "sparql/traversal.h"
 
@@ -92,6 +93,26 @@ std::optional<Limit> as_limit(const sparql::ExprPtr& expr) {
     if (variable != nullptr && is_constant(call->arguments[1 - side])) {
       return Limit{*variable, (call->function <= Function::LessOrEqual) == (side == 0)};
     }
+  }
+  return std::nullopt;
+}
+
+/// A product with a positive constant whose reciprocal is exact, such as 0.2 or 4.
+struct Scaling {
+  sparql::ExprPtr value, reciprocal;
+};
+
+std::optional<Scaling> as_scaling(const sparql::ExprPtr& expr) {
+  using rdf::xsd::Number;
+  const auto* call = expr->as<sparql::Call>();
+  for (size_t side = 0; side < 2 && call != nullptr && call->function == Function::Multiply; ++side) {
+    const auto* constant = call->arguments[side]->as<rdf::OwnedTerm>();
+    const std::optional<Number> factor = constant != nullptr ? Number::of(constant->get()) : std::nullopt;
+    if (!factor || !factor->is_exact() || factor->exact().sign() <= 0) continue;
+    const Number reciprocal = *divide(Number(1), *factor);
+    if (std::is_neq(reciprocal * *factor <=> Number(1))) continue;
+    rdf::Arena arena;
+    return Scaling{call->arguments[1 - side], sparql::make_expr(rdf::OwnedTerm(reciprocal.to_term(arena)))};
   }
   return std::nullopt;
 }
@@ -204,10 +225,10 @@ std::optional<Truth> ExpressionTranslator::test(const sparql::Call& call) const 
     case Function::Not: return !truth(call.arguments[0]);
     case Function::Equal:
     case Function::Less:
-    case Function::LessOrEqual: return compare(call.function, argument(0), argument(1), dialect_);
-    case Function::NotEqual: return !compare(Function::Equal, argument(0), argument(1), dialect_);
-    case Function::Greater: return compare(Function::Less, argument(1), argument(0), dialect_);
-    case Function::GreaterOrEqual: return compare(Function::LessOrEqual, argument(1), argument(0), dialect_);
+    case Function::LessOrEqual: return compare_sides(call.function, call.arguments[0], call.arguments[1]);
+    case Function::NotEqual: return !compare_sides(Function::Equal, call.arguments[0], call.arguments[1]);
+    case Function::Greater: return compare_sides(Function::Less, call.arguments[1], call.arguments[0]);
+    case Function::GreaterOrEqual: return compare_sides(Function::LessOrEqual, call.arguments[1], call.arguments[0]);
     case Function::In: return is_in(call);
     case Function::Bound: return argument(0).bound();
     case Function::SameTerm: return same_term(argument(0), argument(1), dialect_);
@@ -220,6 +241,19 @@ std::optional<Truth> ExpressionTranslator::test(const sparql::Call& call) const 
     case Function::Regex: return search_text(call.function, terms(call), dialect_);
     default: return std::nullopt;
   }
+}
+
+Truth ExpressionTranslator::compare_sides(Function function, sparql::ExprPtr a, sparql::ExprPtr b) const {
+  // A quotient that is left to weft can be compared but not multiplied, so its factor goes to the other side.
+  for (const auto& [scaled, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+    const std::optional<Scaling> scaling =
+        dialect_.has_decimals && !dialect_.divides_exactly ? as_scaling(*scaled) : std::nullopt;
+    const std::vector<Variant> variants = scaling ? term(scaling->value).variants : std::vector<Variant>();
+    if (variants.size() != 1 || variants[0].form->reading != TermTemplate::Reading::Quotient) continue;
+    *scaled = scaling->value;
+    *other = sparql::make_call(Function::Multiply, {*other, scaling->reciprocal});
+  }
+  return compare(function, term(a), term(b), dialect_);
 }
 
 Truth ExpressionTranslator::is_in(const sparql::Call& call) const {

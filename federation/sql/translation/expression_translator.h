@@ -32,6 +32,7 @@ class ExpressionTranslator {
   /// Nothing unless the expression is an EXISTS, or calls a function that gives a boolean.
   std::optional<Truth> test(const sparql::Expr& expr) const;
   std::optional<Truth> test(const sparql::Call& call) const;
+  Truth compare_sides(sparql::Function function, sparql::ExprPtr a, sparql::ExprPtr b) const;
   Truth is_in(const sparql::Call& call) const;
   SqlTerm value(const sparql::Call& call) const;
   SqlTerm choose(const sparql::Call& call) const;

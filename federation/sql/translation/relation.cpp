@@ -119,7 +119,7 @@ Sql Relation::select(const std::vector<Sql>& columns, bool distinct) const {
 }
 
 Sql Aliases::next(std::string_view table_name) {
-  Sql alias = names_.next(table_name);
+  Sql alias = names_.next(table_name) + suffix_;
   require(count_ < alias.tables.size());
   alias.tables.set(count_++);
   return alias;

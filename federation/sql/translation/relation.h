@@ -41,10 +41,14 @@ struct Relation {
 /// Names and numbers the tables and subqueries of one statement.
 class Aliases {
  public:
+  explicit Aliases(const Dialect& dialect) : suffix_(dialect.correlates_freely ? "" : "_") {}
+
   /// An alias, whose `tables` holds its number.
   Sql next(std::string_view table_name);
 
  private:
+  /// In a subquery, Trino would take an outer alias for a column of that name.
+  const char* suffix_;
   AliasNames names_;
   size_t count_ = 0;
 };

@@ -79,13 +79,23 @@ SqlTerm outer_joined(SqlTerm term, const Truth& matched, const TableSet& own) {
   return seen;
 }
 
+bool has_exists(const Sql& condition) { return condition.display().find("EXISTS (") != std::string::npos; }
+
+/// Whether only the WHERE of its SELECT would read outer tables, and no subquery in that.
+bool is_plainly_correlated(const Relation& relation) {
+  const auto reads_outer = [&](const FromItem& item) {
+    return ((item.sql.tables | item.on.value_or(Sql()).tables) & ~relation.declared()).any();
+  };
+  return std::ranges::none_of(relation.from, reads_outer) && std::ranges::none_of(relation.conditions, has_exists);
+}
+
 /// All its tables as one item, which leaves the conditions that read other tables to the ON.
 FromItem as_right_side(const Relation& relation, const Dialect& dialect) {
   std::vector<Sql> rest;
   FromItem item{relation.joined_items(rest), relation.declared(), relation.from[0].witness};
   item.on = all_of(rest);
   item.reads_hidden_column = std::ranges::any_of(relation.from, &FromItem::reads_hidden_column);
-  require(!item.witness.empty());
+  require(!item.witness.empty() && (dialect.correlates_freely || !has_exists(*item.on)));
   if (relation.from.size() == 1) return item;
   require(dialect.hashes_all_joins || (relation.rows <= kMaxCopiedRows && !item.reads_hidden_column));
   item.sql = compose("({})", {item.sql.indented()});
@@ -176,6 +186,7 @@ Relation Translator::left_join(const LeftJoin& join, const Need& need) {
 Truth Translator::has_rows(const Relation& matches, const Relation& outer) const {
   if (matches.is_empty() || matches.from.empty()) return Truth::of(all_of(matches.conditions));
   const Sql query = matches.select({});
+  require(dialect_.correlates_freely || is_plainly_correlated(matches));
   // Run once for each outer row, it has to find its own by an index.
   const auto searches = [&](const Sql& condition) {
     return (condition.searched & matches.declared()).any() && (condition.tables & query.tables).any();

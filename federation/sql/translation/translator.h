@@ -22,7 +22,7 @@ struct Need {
 class Translator {
  public:
   Translator(const MappedDatabase& database, const Dialect& dialect)
-      : database_(database), whole_dialect_(dialect), dialect_(dialect) {
+      : database_(database), whole_dialect_(dialect), dialect_(dialect), aliases_(dialect) {
     dialect_.calls_weft = false;
   }
 

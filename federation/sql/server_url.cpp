@@ -1,4 +1,4 @@
-#include "federation/sql/mariadb_url.h"
+#include "federation/sql/server_url.h"
 
 #include <curl/curl.h>
 #include <fmt/core.h>
@@ -12,13 +12,8 @@
 namespace weft::federation::sql {
 namespace {
 
-[[noreturn]] void fail() {
-  throw InputError(
-      "the 'url' must look like mariadb://USER@HOST:PORT/DATABASE, and may end in the options tls=true, ca_file=PATH "
-      "or socket=PATH; a password is best given as 'password'");
-}
-
-void read_options(const std::string& query, const std::filesystem::path& directory, MariaDbAddress& address) {
+/// False for one that is unknown.
+bool read_options(const std::string& query, const std::filesystem::path& directory, ServerAddress& address) {
   std::istringstream options(query);
   for (std::string option; std::getline(options, option, '&');) {
     const auto path = [&] { return directory / unescape(option.substr(option.find('=') + 1), '%'); };
@@ -27,15 +22,19 @@ void read_options(const std::string& query, const std::filesystem::path& directo
     } else if (option.starts_with("ca_file=")) {
       address.ca_file = path();
     } else if (option != "tls=true") {
-      fail();
+      return false;
     }
     address.uses_tls |= !option.starts_with("socket=");
   }
+  return true;
 }
 
 }  // namespace
 
-MariaDbAddress mariadb_address(const SourceConfig& config) {
+ServerAddress server_address(const SourceConfig& config, std::string_view form) {
+  const auto fail = [&] {
+    throw InputError(fmt::format("the 'url' must look like {}; a password is best given as 'password'", form));
+  };
   const std::unique_ptr<CURLU, void (*)(CURLU*)> url(curl_url(), curl_url_cleanup);
   if (curl_url_set(url.get(), CURLUPART_URL, config.url.c_str(), CURLU_NON_SUPPORT_SCHEME) != CURLUE_OK) fail();
   const auto part = [&](CURLUPart which, unsigned flags = CURLU_URLDECODE) {
@@ -49,12 +48,12 @@ MariaDbAddress mariadb_address(const SourceConfig& config) {
   if (path.size() < 2 || path.find('@') != std::string::npos || std::ranges::count(config.url, '@') > 1) fail();
   const std::string host = part(CURLUPART_HOST);
   const std::string port = part(CURLUPART_PORT, 0);
-  MariaDbAddress address{.host = host.starts_with('[') ? host.substr(1, host.size() - 2) : host,
-                         .database = path.substr(1),
-                         .user = config.user.empty() ? part(CURLUPART_USER) : config.user,
-                         .password = config.password.empty() ? part(CURLUPART_PASSWORD) : config.password,
-                         .port = port.empty() ? 0 : static_cast<unsigned>(std::stoul(port))};
-  read_options(part(CURLUPART_QUERY, 0), config.directory, address);
+  ServerAddress address{.host = host.starts_with('[') ? host.substr(1, host.size() - 2) : host,
+                        .database = path.substr(1),
+                        .user = config.user.empty() ? part(CURLUPART_USER) : config.user,
+                        .password = config.password.empty() ? part(CURLUPART_PASSWORD) : config.password,
+                        .port = port.empty() ? 0 : static_cast<unsigned>(std::stoul(port))};
+  if (!read_options(part(CURLUPART_QUERY, 0), config.directory, address)) fail();
   address.shown = fmt::format("{}://{}{}{}{}{}{}", part(CURLUPART_SCHEME, 0), address.user,
                               address.user.empty() ? "" : "@", host, port.empty() ? "" : ":", port, path);
   return address;

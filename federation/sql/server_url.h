@@ -4,7 +4,7 @@
 
 namespace weft::federation::sql {
 
-struct MariaDbAddress {
+struct ServerAddress {
   std::string host, socket, database, user, password, ca_file;
   unsigned port = 0;  // 0 for the usual one.
   bool uses_tls = false;
@@ -12,7 +12,8 @@ struct MariaDbAddress {
   std::string shown;
 };
 
-/// From `url`, `user` and `password`. Throws an InputError that repeats no part of them.
-MariaDbAddress mariadb_address(const SourceConfig& config);
+/// From `url`, `user` and `password`. Throws an InputError that repeats no part of them, but says that the URL should
+/// look like `form`.
+ServerAddress server_address(const SourceConfig& config, std::string_view form);
 
 }  // namespace weft::federation::sql

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+
+#include "federation/endpoint/blank_node_split.h"
+#include "federation/source.h"
+
+namespace weft::federation {
+
+namespace view {
+struct View;
+}
+
+/// A source as a view shows it. It rewrites requests where the source can then answer them, and else translates the
+/// triples of each pattern.
+class ViewSource final : public Source {
+ public:
+  /// `config` is that of `held`, but for the paths, which tell a summary what it depends on.
+  ViewSource(SourceConfig config, std::shared_ptr<Source> held, std::shared_ptr<const view::View> view)
+      : Source(std::move(config), held->address()), held_(std::move(held)), view_(std::move(view)) {}
+
+  Source& held() const { return *held_; }
+  const std::shared_ptr<const view::View>& view() const { return view_; }
+
+  async::Task<> check(Caller caller) override { return held_->check(std::move(caller)); }
+  async::Task<std::vector<Estimate>> probe(std::vector<sparql::TriplePattern> patterns, Caller caller) override;
+  bool evaluates(const sparql::PatternPtr& pattern) const override;
+  async::Task<> fetch(const Request& request, Sink& sink, Caller caller) override;
+  async::Task<> fetch_all(std::span<const Order> orders, Caller caller) override;
+  std::string describe(const Request& request) const override;
+  bool keeps_blank_labels() const override { return held_->keeps_blank_labels(); }
+  double row_cost() const override { return held_->row_cost(); }
+
+ private:
+  /// Null unless the source can answer it.
+  sparql::PatternPtr held_pattern(const sparql::PatternPtr& pattern) const;
+
+  std::shared_ptr<Source> held_;
+  std::shared_ptr<const view::View> view_;
+};
+
+/// As BlankNodeSplit. If the endpoint has a view, that goes around each of the parts.
+class ViewedSplit {
+ public:
+  explicit ViewedSplit(Source& endpoint);
+
+  Source& without_blank_nodes() { return ground_ ? *ground_ : split_.without_blank_nodes(); }
+  Source& with_blank_nodes() { return blank_ ? *blank_ : split_.with_blank_nodes(); }
+  [[nodiscard]] bool cover(const sparql::TriplePattern& triple);
+  void forget_reply() { split_.forget_reply(); }
+
+ private:
+  const ViewSource* viewed_;
+  BlankNodeSplit split_;
+  std::unique_ptr<Source> ground_, blank_;
+};
+
+}  // namespace weft::federation
