@@ -19,6 +19,7 @@ weft_library(weft_execops
   memory.cpp
   operator.cpp
   output_gate.cpp
+  paged_array.cpp
   parts.cpp
   range_sort.cpp
   row_store.cpp

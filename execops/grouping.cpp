@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace weft::execops {
 
 using Hits = KeyTables::Hits;
@@ -12,6 +14,8 @@ namespace {
 constexpr size_t kAlwaysAllowedBytes = size_t{16} << 20;
 
 constexpr size_t kRowsInBlock = 1024;
+// In a growing string, and in the result.
+constexpr size_t kCopiesOfText = 3;
 
 template <class T>
 std::vector<T> at_rows(const std::vector<T>& values, std::span<const uint32_t> rows) {
@@ -31,7 +35,7 @@ class Grouping::States {
   }
 
   /// Returns by how many bytes it has grown.
-  size_t add(const Batch& batch, const Hits& hits) {
+  ptrdiff_t add(const Batch& batch, const Hits& hits) {
     const rdf::Column* only_for = batch.find(GroupProgram::kOnlyFor);
     size_t bytes = 0;
     for (size_t i = 0; i < accumulators_.size(); ++i) {
@@ -47,7 +51,7 @@ class Grouping::States {
       for (size_t i = 0; i < hits.rows.size(); ++i) add_count(hits.numbers[i], batch.count(hits.rows[i]));
     }
     bytes += counts_.capacity() * sizeof(rdf::Count);
-    return bytes - std::exchange(bytes_, bytes);
+    return static_cast<ptrdiff_t>(bytes) - static_cast<ptrdiff_t>(std::exchange(bytes_, bytes));
   }
 
   void merge(const States& other) {
@@ -97,17 +101,31 @@ Grouping::Grouping(const GroupProgram& program, unsigned level, Workspace& works
     : program_(program),
       level_(level),
       workspace_(workspace),
-      tables_(program.keys, program.scheme, level, workspace) {}
+      tables_(program.keys, program.scheme, level, workspace),
+      waits_(!program.keys.empty() && level < kPartitionLevels &&
+             std::ranges::count(program.aggregates, sparql::Aggregate::Kind::GroupConcat, &sparql::Aggregate::kind) >
+                 0),
+      waiting_bytes_(workspace.memory()) {}
 
 Grouping::~Grouping() = default;
 
 void Grouping::add(const Batch& batch) {
+  if (!waits_) return aggregate(batch);
+  const std::scoped_lock lock(mutex_);
+  waiting_.push_back(batch);
+  if (tables_.put_off_rows() == nullptr && !waiting_bytes_.should_spill())
+    return waiting_bytes_.grow(kCopiesOfText * batch.bytes());
+  for (const Batch& rows : std::exchange(waiting_, {})) tables_.put_off(rows, rdf::all_rows(rows.rows));
+  waiting_bytes_.resize(0);
+}
+
+void Grouping::aggregate(const Batch& batch) {
   tables_.add(batch, [&](const Hits& hits) {
     if (hits.table == KeyTables::kFront) return add_to_front(batch, hits);
     if (!states_[hits.table]) states_[hits.table] = std::make_unique<States>(program_);
     return states_[hits.table]->add(batch, hits);
   });
-  // New groups are put off long before this, but the strings of the old ones go on growing.
+  // Only the string of one group can get here.
   if (const size_t limit = workspace_.memory().limit(); tables_.bytes() / 2 > std::max(limit, kAlwaysAllowedBytes)) {
     throw Error(
         fmt::format("GROUP BY builds values that need more memory than the limit of {:.3g} MB; raise 'memory_limit', "
@@ -116,13 +134,13 @@ void Grouping::add(const Batch& batch) {
   }
 }
 
-size_t Grouping::add_to_front(const Batch& batch, const Hits& hits) {
-  std::unique_lock lock(idle_mutex_);
+ptrdiff_t Grouping::add_to_front(const Batch& batch, const Hits& hits) {
+  std::unique_lock lock(mutex_);
   if (idle_.empty()) idle_.push_back(std::make_unique<States>(program_));
   std::unique_ptr<States> states = std::move(idle_.back());
   idle_.pop_back();
   lock.unlock();
-  const size_t grown = states->add(batch, hits);
+  const ptrdiff_t grown = states->add(batch, hits);
   lock.lock();
   idle_.push_back(std::move(states));
   return grown;
@@ -135,7 +153,17 @@ Batch Grouping::take_results(size_t table) {
   return groups;
 }
 
+Task<> Grouping::aggregate_waiting_rows(async::Context context) {
+  const size_t lanes = program_.scheme.keeps_order || level_ > 0 ? 1 : context.runtime->workers().threads();
+  co_await async::for_each(context, waiting_.size(), lanes, [&](size_t i, const async::Context&) -> Task<> {
+    waiting_bytes_.shrink(kCopiesOfText * waiting_[i].bytes());
+    aggregate(std::exchange(waiting_[i], {}));
+    co_return;
+  });
+}
+
 Task<> Grouping::finish(PartTaker take, async::Context context) {
+  if (!waiting_.empty()) co_await aggregate_waiting_rows(context);
   for (size_t i = 1; i < idle_.size(); ++i) idle_[0]->merge(*idle_[i]);
   if (!idle_.empty()) states_[KeyTables::kFront] = std::move(idle_[0]);
   idle_.clear();
@@ -147,7 +175,7 @@ Task<> Grouping::finish(PartTaker take, async::Context context) {
   }
 
   const PartitionIndex of_front = tables_.partition(front);
-  SpilledPartitions* put_off = tables_.put_off();
+  SpilledPartitions* put_off = tables_.put_off_rows();
   // The rows that were put off need the memory, so the groups that are done wait on disk for their turn.
   std::deque<SpilledRows> done;
   for (size_t i = 0; i < kPartitions && put_off != nullptr; ++i) {

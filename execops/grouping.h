@@ -35,7 +35,9 @@ class Grouping {
  private:
   class States;
 
-  size_t add_to_front(const Batch& batch, const KeyTables::Hits& hits);
+  void aggregate(const Batch& batch);
+  Task<> aggregate_waiting_rows(async::Context context);
+  ptrdiff_t add_to_front(const Batch& batch, const KeyTables::Hits& hits);
   Batch take_results(size_t table);
   Task<> push_put_off(SpilledRows& rows, Sink& sink, async::Context context);
 
@@ -44,9 +46,13 @@ class Grouping {
   Workspace& workspace_;
   KeyTables tables_;
   std::array<std::unique_ptr<States>, kPartitions + 1> states_;
+  std::mutex mutex_;
   /// Each worker borrows states of its own for the groups of the front. A lone one always gets the same.
-  std::mutex idle_mutex_;
   std::vector<std::unique_ptr<States>> idle_;
+  /// The strings of GROUP_CONCAT grow with every row, so its rows wait until it is known that they all fit.
+  bool waits_;
+  std::vector<Batch> waiting_;
+  Reservation waiting_bytes_;
 };
 
 }  // namespace weft::execops

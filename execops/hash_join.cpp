@@ -22,8 +22,8 @@ void HashJoin::add(Batch right) {
   }
   const std::scoped_lock alone(spilling_);
   if (right_) return;
-  left_.emplace(workspace_, program_.scheme.variables, level_);
-  right_.emplace(workspace_, program_.scheme.variables, level_);
+  left_.emplace(workspace_, program_.scheme.variables, 0);
+  right_.emplace(workspace_, program_.scheme.variables, 0);
   for (const Batch& chunk : table_.rows().chunks()) spill(*right_, chunk);
   table_.clear();
 }
@@ -44,7 +44,7 @@ Task<> HashJoin::probe(Batch left, Sink& sink, const async::Context& context) {
 }
 
 Task<> HashJoin::drain(Sink& sink, async::Context context) {
-  if (left_) co_await join_partitions(*left_, *right_, level_, sink, context);
+  if (left_) co_await join_partitions(*left_, *right_, 0, sink, context);
 }
 
 void HashJoin::clear() {

@@ -12,9 +12,8 @@ namespace weft::execops {
 /// once.
 class HashJoin {
  public:
-  /// `level` is above 0 where all rows come from one partition of these keys.
-  HashJoin(const JoinProgram& program, Workspace& workspace, unsigned level = 0)
-      : program_(program), workspace_(workspace), level_(level), table_(program, workspace) {}
+  HashJoin(const JoinProgram& program, Workspace& workspace)
+      : program_(program), workspace_(workspace), table_(program, workspace) {}
 
   void add(Batch right);
   /// Between adding and probing, from one task. It only saves time.
@@ -36,7 +35,6 @@ class HashJoin {
 
   const JoinProgram& program_;
   Workspace& workspace_;
-  unsigned level_;
   std::shared_mutex spilling_;
   JoinTable table_;
   std::optional<SpilledPartitions> left_, right_;

@@ -30,10 +30,7 @@ void KeyTables::add(const Batch& batch, const Visitor& visit) {
   if (is_front_closed_ || !add_to_open_front(arrival)) {
     const Selection rows = front_.keys ? look_up_in_front(arrival) : rdf::all_rows(batch.rows);
     if (!rows.empty()) {
-      std::call_once(first_partition_, [this] {
-        tables_ = std::make_unique<std::array<Table, kPartitions>>();
-        if (is_parallel_) workspace_.note_choice("hash partitions");
-      });
+      open_partitions();
       if (reservation_.should_spill()) is_full_ = true;
       if (!is_parallel_) {
         const std::scoped_lock lock(tables_->front().mutex);
@@ -45,10 +42,21 @@ void KeyTables::add(const Batch& batch, const Visitor& visit) {
       }
     }
   }
-  reservation_.grow(arrival.grown_bytes);
-  if (arrival.put_off.empty()) return;
+  reservation_.change(arrival.grown_bytes);
+  if (!arrival.put_off.empty()) put_off(batch, arrival.put_off);
+}
+
+void KeyTables::open_partitions() {
+  std::call_once(first_partition_, [this] {
+    tables_ = std::make_unique<std::array<Table, kPartitions>>();
+    if (is_parallel_) workspace_.note_choice("hash partitions");
+  });
+}
+
+void KeyTables::put_off(const Batch& batch, std::span<const uint32_t> rows) {
+  open_partitions();
   std::call_once(first_put_off_, [this] { put_off_.emplace(workspace_, hashed_variables_, level_); });
-  put_off_->add(batch, arrival.put_off);
+  put_off_->add(batch, rows);
 }
 
 bool KeyTables::add_to_open_front(Arrival& arrival) {
@@ -106,7 +114,7 @@ void KeyTables::add_to_partitions(Arrival& arrival, const PartitionIndex& index)
 
 // Whether the tables are full is read under the table's lock, so no key goes into one after it has been put off.
 void KeyTables::add_to(Table& table, size_t number, Arrival& arrival, std::span<const uint32_t> rows) {
-  size_t grown = 0;
+  ptrdiff_t grown = 0;
   if (is_full_) {
     grown = look_up(table, number, arrival, rows, arrival.put_off);
   } else {
@@ -114,14 +122,15 @@ void KeyTables::add_to(Table& table, size_t number, Arrival& arrival, std::span<
     if (!table.keys) table.keys.emplace(keys_);
     const size_t known = table.keys->size();
     const std::vector<uint32_t> numbers = table.keys->insert(arrival.hashed, rows);
-    grown = table.keys->bytes() - bytes + arrival.visit({number, rows, numbers, known, table.keys->size()});
+    grown = static_cast<ptrdiff_t>(table.keys->bytes() - bytes) +
+            arrival.visit({number, rows, numbers, known, table.keys->size()});
   }
   table.bytes += grown;
   arrival.grown_bytes += grown;
 }
 
-size_t KeyTables::look_up(const Table& table, size_t number, const Arrival& arrival, std::span<const uint32_t> rows,
-                          Selection& missing) {
+ptrdiff_t KeyTables::look_up(const Table& table, size_t number, const Arrival& arrival, std::span<const uint32_t> rows,
+                             Selection& missing) {
   std::vector<uint32_t> numbers =
       table.keys ? table.keys->find(arrival.hashed, rows) : std::vector(rows.size(), rdf::RowSet::kAbsent);
   Selection found;
@@ -138,7 +147,7 @@ Batch KeyTables::take_keys(size_t table) {
   Table& taken = table == kFront ? front_ : (*tables_)[table];
   Batch keys = taken.keys ? std::move(*taken.keys).take_rows() : Batch::with_variables(keys_);
   taken.keys.reset();
-  reservation_.grow(-std::exchange(taken.bytes, 0));
+  reservation_.change(-std::exchange(taken.bytes, 0));
   return keys;
 }
 

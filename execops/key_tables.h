@@ -26,13 +26,15 @@ class KeyTables {
     size_t known, size;
   };
   /// Calls for one table never overlap, but for the front. Returns by how many bytes the caller's own state has grown.
-  using Visitor = std::function<size_t(const Hits&)>;
+  using Visitor = std::function<ptrdiff_t(const Hits&)>;
 
   /// Above level 0 the rows are one partition already, and come from one worker, so they get one table.
   KeyTables(std::vector<rdf::Variable> keys, const federation::Partitioning& scheme, unsigned level,
             Workspace& workspace);
 
   void add(const rdf::Batch& batch, const Visitor& visit);
+  /// For rows whose keys are in no table, and never will be.
+  void put_off(const rdf::Batch& batch, std::span<const uint32_t> rows);
   size_t bytes() const { return reservation_.bytes(); }
 
   // The rest is for after the last `add`.
@@ -43,32 +45,33 @@ class KeyTables {
   rdf::Batch take_keys(size_t table);
   void clear();
   /// Null if no row was put off.
-  SpilledPartitions* put_off() { return put_off_ ? &*put_off_ : nullptr; }
+  SpilledPartitions* put_off_rows() { return put_off_ ? &*put_off_ : nullptr; }
   PartitionIndex partition(const rdf::Batch& batch) const;
 
  private:
   struct alignas(64) Table {
     std::mutex mutex;
     std::optional<rdf::RowSet> keys;
-    size_t bytes = 0;
+    ptrdiff_t bytes = 0;
   };
   /// One call of `add`.
   struct Arrival {
     const rdf::HashedRows hashed;
     const Visitor& visit;
     rdf::Selection put_off;
-    size_t grown_bytes = 0;
+    ptrdiff_t grown_bytes = 0;
   };
 
   bool add_to_open_front(Arrival& arrival);
   void close_front();
+  void open_partitions();
   /// Returns the other rows.
   rdf::Selection look_up_in_front(Arrival& arrival);
   void add_to_partitions(Arrival& arrival, const PartitionIndex& index);
   void add_to(Table& table, size_t number, Arrival& arrival, std::span<const uint32_t> rows);
   /// Visits the rows that the table has, and adds the others to `missing`. Returns the visitor's bytes.
-  static size_t look_up(const Table& table, size_t number, const Arrival& arrival, std::span<const uint32_t> rows,
-                        rdf::Selection& missing);
+  static ptrdiff_t look_up(const Table& table, size_t number, const Arrival& arrival, std::span<const uint32_t> rows,
+                           rdf::Selection& missing);
 
   std::vector<rdf::Variable> keys_, hashed_variables_;
   bool is_parallel_;

@@ -34,9 +34,9 @@ void MemoryAccount::charge(ptrdiff_t bytes) {
   }
 }
 
-void Reservation::grow(size_t bytes) {
-  bytes_ += bytes;
-  account_.charge(static_cast<ptrdiff_t>(bytes));
+void Reservation::change(ptrdiff_t bytes) {
+  bytes_ += static_cast<size_t>(bytes);
+  account_.charge(bytes);
 }
 
 bool Reservation::should_spill() const {

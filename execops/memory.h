@@ -38,8 +38,9 @@ class Reservation {
   ~Reservation() { resize(0); }
 
   void resize(size_t bytes) { account_.charge(static_cast<ptrdiff_t>(bytes - bytes_.exchange(bytes))); }
-  /// A difference of sizes may have wrapped below zero.
-  void grow(size_t bytes);
+  void grow(size_t bytes) { change(static_cast<ptrdiff_t>(bytes)); }
+  void shrink(size_t bytes) { change(-static_cast<ptrdiff_t>(bytes)); }
+  void change(ptrdiff_t bytes);
   size_t bytes() const { return bytes_; }
   /// Memory is short, and this holds enough of it to help. So each holder can work, however late it comes.
   bool should_spill() const;

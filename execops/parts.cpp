@@ -11,7 +11,7 @@ using federation::Partitioning;
 /// The last row at which a sorted batch's variables change; 0 if they never do.
 size_t last_change(const Batch& batch, const std::vector<Variable>& variables) {
   const rdf::Columns columns(batch, variables);
-  for (size_t row = batch.rows - 1; row > 0; --row) {
+  for (size_t row = batch.rows; row-- > 1;) {
     for (size_t i = 0; i < columns.size(); ++i) {
       if (std::is_neq(sparql::compare_in_order(columns.at(row - 1, i), columns.at(row, i)))) return row;
     }

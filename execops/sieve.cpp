@@ -27,7 +27,7 @@ rdf::Selection Sieve::admit(const Batch& batch) {
 }
 
 Task<> Sieve::finish(federation::Sink& sink, async::Context context) {
-  SpilledPartitions* put_off = tables_.put_off();
+  SpilledPartitions* put_off = tables_.put_off_rows();
   if (put_off == nullptr) co_return;
   tables_.clear();
   put_off->flush();

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "federation/sinks.h"
-
 namespace weft::execops {
 namespace {
 
@@ -15,8 +13,18 @@ using rdf::Batch;
 constexpr size_t kSpareRows = 4096;
 constexpr size_t kSortingBytesPerRow = 8;
 // A merge reads so many blocks at a time that there are ranges for all workers, within a share of the memory limit.
-constexpr size_t kMergedBlocks = 512;
+constexpr size_t kMostMergedBlocks = 512;
+constexpr size_t kFewestMergedBlocks = 8;
 constexpr size_t kMergeShare = 8;
+constexpr size_t kSmallestBlockBytes = 4096;
+
+size_t block_bytes(size_t memory_limit) {
+  return std::clamp(memory_limit / kMergeShare / kFewestMergedBlocks, kSmallestBlockBytes, SpilledRows::kBlockBytes);
+}
+
+size_t merged_blocks(size_t memory_limit) {
+  return std::clamp(memory_limit / kMergeShare / block_bytes(memory_limit), kFewestMergedBlocks, kMostMergedBlocks);
+}
 
 size_t bytes_of(const Batch& batch) { return batch.bytes() + batch.rows * kSortingBytesPerRow; }
 
@@ -29,8 +37,7 @@ Sorter::Sorter(const SortOrder& order, const federation::Partitioning& scheme, c
       batch_rows_(settings.batch_rows),
       workspace_(workspace),
       limit_(limit),
-      reservation_(workspace.memory()),
-      blocks_(workspace) {}
+      reservation_(workspace.memory()) {}
 
 Task<> Sorter::add(Batch batch, async::Context context) {
   for (const rdf::Variable& variable : order_.variables) {
@@ -68,7 +75,7 @@ Task<> Sorter::drain(federation::Sink& sink, uint64_t limit, size_t batch_rows, 
   const size_t bytes = reservation_.bytes();
   co_await push_sorted(rows, order_, scheme_, limit, batch_rows, workspace_, sink, context);
   rows = {};
-  reservation_.grow(-bytes);
+  reservation_.shrink(bytes);
 }
 
 Task<> Sorter::thin_out(async::Context context) {
@@ -86,43 +93,57 @@ Task<> Sorter::thin_out(async::Context context) {
   cutoff_ = std::make_shared<Cutoff>(Cutoff{std::move(last), boundary});
 }
 
-Task<> Sorter::write_run(async::Context context) {
-  if (rows_.rows() == 0) co_return;
-  FunctionSink write([&](Batch batch) -> Task<> {
-    blocks_.add(batch);
-    blocks_.flush();
+FunctionSink Sorter::new_run() {
+  return FunctionSink([this, &run = runs_.emplace_back(workspace_)](Batch batch) -> Task<> {
+    run.blocks.add_to_block(batch);
+    run.blocks.flush();
     batch.keep_columns(order_.variables);
-    fences_.append(rdf::detached(batch.slice(0, 1)));
+    run.fences.append(rdf::detached(batch.slice(0, 1)));
     co_return;
   });
-  ++runs_;
-  const size_t block_rows = std::max<size_t>(1, SpilledRows::kBlockBytes * rows_.rows() / reservation_.bytes());
-  co_await drain(write, limit_, block_rows, context);
+}
+
+Task<> Sorter::write_run(async::Context context) {
+  if (rows_.rows() == 0) co_return;
+  block_rows_ = std::max<size_t>(1, block_bytes(workspace_.memory().limit()) * rows_.rows() / reservation_.bytes());
+  FunctionSink write = new_run();
+  co_await drain(write, limit_, block_rows_, context);
 }
 
 Task<> Sorter::finish(federation::Sink& sink, async::Context context) {
-  if (runs_ == 0) co_return co_await drain(sink, limit_, batch_rows_, context);
+  if (runs_.empty()) co_return co_await drain(sink, limit_, batch_rows_, context);
   co_await write_run(context);
-  co_await merge_runs(sink, context);
+  for (const size_t most = merged_blocks(workspace_.memory().limit()); runs_.size() > most;) {
+    const size_t count = std::min(most, runs_.size() - most + 1);
+    FunctionSink longer = new_run();
+    co_await merge_runs(count, longer, block_rows_, context);
+  }
+  co_await merge_runs(runs_.size(), sink, batch_rows_, context);
 }
 
 // Blocks are read in the order of their first rows. What comes before the first row of the next block is final; of the
 // rest there is at most a block from each run.
-Task<> Sorter::merge_runs(federation::Sink& sink, async::Context context) {
-  const rdf::Selection blocks = sparql::sorted_rows(order_.columns_of(fences_), fences_.rows, fences_.rows);
-  const size_t at_once =
-      std::max(runs_, std::min(kMergedBlocks, workspace_.memory().limit() / kMergeShare / SpilledRows::kBlockBytes));
+Task<> Sorter::merge_runs(size_t count, federation::Sink& sink, size_t batch_rows, async::Context context) {
+  Batch fences;
+  std::vector<std::pair<const SpilledRows*, size_t>> places;
+  for (size_t run = 0; run < count; ++run) {
+    fences.append(std::move(runs_[run].fences));
+    for (size_t block = 0; block < runs_[run].blocks.blocks(); ++block) places.emplace_back(&runs_[run].blocks, block);
+  }
+  fences.share_owners();
+  const rdf::Selection blocks = sparql::sorted_rows(order_.columns_of(fences), fences.rows, fences.rows);
+  const size_t at_once = merged_blocks(workspace_.memory().limit());
+  const size_t threads = context.runtime->workers().threads();
   for (size_t first = 0; first < blocks.size(); first += at_once) {
     const size_t end = std::min(blocks.size(), first + at_once);
     std::vector<Batch> read(end - first);
-    co_await async::for_each(context, read.size(), context.runtime->workers().threads(),
-                             [&](size_t i, const async::Context&) -> Task<> {
-                               read[i] = blocks_.read(blocks[first + i]);
-                               co_return;
-                             });
+    co_await async::for_each(context, read.size(), threads, [&](size_t i, const async::Context&) -> Task<> {
+      read[i] = places[blocks[first + i]].first->read(places[blocks[first + i]].second);
+      co_return;
+    });
     for (Batch& batch : read) store(std::move(batch));
 
-    const Batch fence = fences_.take(std::span(blocks).subspan(end, end < blocks.size() ? 1 : 0));
+    const Batch fence = fences.take(std::span(blocks).subspan(end, end < blocks.size() ? 1 : 0));
     const sparql::Boundaries boundary(order_.columns_of(fence), fence.rows);
     FunctionSink deal([&](Batch batch) -> Task<> {
       const std::vector<sparql::SortColumn> columns = order_.columns_of(batch);
@@ -134,8 +155,9 @@ Task<> Sorter::merge_runs(federation::Sink& sink, async::Context context) {
       }
       if (batch.rows > 0) co_await sink.push(std::move(batch));
     });
-    co_await drain(deal, UINT64_MAX, batch_rows_, context);
+    co_await drain(deal, UINT64_MAX, batch_rows, context);
   }
+  while (count-- > 0) runs_.pop_front();
 }
 
 }  // namespace weft::execops

@@ -3,6 +3,7 @@
 #include "async/signal.h"
 #include "execops/range_sort.h"
 #include "execops/spill.h"
+#include "federation/sinks.h"
 
 namespace weft::execops {
 
@@ -26,13 +27,25 @@ class Sorter {
     sparql::Boundaries boundary;
   };
 
+  /// Sorted rows on disk.
+  struct Run {
+    explicit Run(Workspace& workspace) : blocks(workspace) {}
+
+    SpilledRows blocks;
+    /// The keys of the first row of each block.
+    rdf::Batch fences;
+  };
+
   void drop_unwanted(rdf::Batch& batch);
   void store(rdf::Batch batch);
   /// Takes all rows out of memory, and pushes the first `limit` of them.
   async::Task<> drain(federation::Sink& sink, uint64_t limit, size_t batch_rows, async::Context context);
   async::Task<> thin_out(async::Context context);
   async::Task<> write_run(async::Context context);
-  async::Task<> merge_runs(federation::Sink& sink, async::Context context);
+  /// Begins a run, with a block for each batch that is pushed.
+  federation::FunctionSink new_run();
+  /// Takes the oldest runs.
+  async::Task<> merge_runs(size_t count, federation::Sink& sink, size_t batch_rows, async::Context context);
 
   const SortOrder& order_;
   const federation::Partitioning& scheme_;
@@ -46,10 +59,8 @@ class Sorter {
   std::mutex cutoff_mutex_;
   std::shared_ptr<const Cutoff> cutoff_;
 
-  SpilledRows blocks_;
-  /// The first row of each block.
-  rdf::Batch fences_;
-  size_t runs_ = 0;
+  std::deque<Run> runs_;
+  size_t block_rows_ = 1;
 };
 
 }  // namespace weft::execops

@@ -19,6 +19,12 @@ void SpilledRows::add(const Batch& batch, std::span<const uint32_t> rows) {
 
 void SpilledRows::add(const Batch& batch) { add(batch, rdf::all_rows(batch.rows)); }
 
+void SpilledRows::add_to_block(const Batch& batch) {
+  const std::scoped_lock lock(mutex_);
+  rdf::append_encoded(unwritten_, batch, rdf::all_rows(batch.rows));
+  rows_ += batch.rows;
+}
+
 void SpilledRows::write_block() {
   extents_.push_back(workspace_.write(unwritten_));
   unwritten_.clear();
@@ -83,7 +89,7 @@ void HeldRows::add(Batch batch) {
 
 Task<> HeldRows::release(federation::Sink& sink, async::Context context) {
   for (Batch& batch : first_) {
-    reservation_.grow(-batch.bytes());
+    reservation_.shrink(batch.bytes());
     co_await sink.push(std::move(batch));
   }
   co_await later_.push_to(sink, context);

@@ -17,6 +17,8 @@ class SpilledRows {
 
   void add(const rdf::Batch& batch, std::span<const uint32_t> rows);
   void add(const rdf::Batch& batch);
+  /// Never ends the block, however large it gets.
+  void add_to_block(const rdf::Batch& batch);
   /// Ends the last block.
   void flush();
   void clear();

@@ -5,9 +5,13 @@ namespace weft::execops {
 Workspace::Extent Workspace::write(std::string_view bytes) {
   std::unique_lock lock(mutex_);
   if (!file_) file_.emplace();
-  const Extent extent{end_of_file_, bytes.size()};
-  end_of_file_ += extent.size;
-  needed_bytes_ += extent.size;
+  Extent extent{end_of_file_, bytes.size(), bytes.size()};
+  if (const auto fit = free_.lower_bound(bytes.size()); fit != free_.end() && fit->first / 2 <= bytes.size()) {
+    extent = {fit->second, bytes.size(), fit->first};
+    free_.erase(fit);
+  } else {
+    end_of_file_ += extent.room;
+  }
   lock.unlock();
   file_->write(extent.offset, bytes);
   spilled_bytes_ += extent.size;
@@ -16,8 +20,7 @@ Workspace::Extent Workspace::write(std::string_view bytes) {
 
 void Workspace::discard(Extent extent) {
   const std::scoped_lock lock(mutex_);
-  needed_bytes_ -= extent.size;
-  if (needed_bytes_ == 0) end_of_file_ = 0;
+  free_.emplace(extent.room, extent.offset);
 }
 
 void Workspace::note_choice(std::string_view choice) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -16,7 +17,7 @@ class Workspace {
  public:
   struct Extent {
     uint64_t offset;
-    size_t size;
+    size_t size, room;
   };
 
   explicit Workspace(MemoryAccount& query_memory) : memory_(&query_memory) {}
@@ -25,7 +26,7 @@ class Workspace {
   size_t peak_memory() const { return memory_.peak(); }
 
   Extent write(std::string_view bytes);
-  /// The file is written from its start again once nothing in it is needed. Punching holes would wait for the disk.
+  /// Its room is used again. Punching a hole would wait for the disk.
   void discard(Extent extent);
   /// Only after a `write`.
   const rdf::TemporaryFile& file() const { return *file_; }
@@ -41,7 +42,9 @@ class Workspace {
   MemoryAccount memory_;
   std::atomic<uint64_t> spilled_bytes_ = 0;
   mutable std::mutex mutex_;
-  uint64_t end_of_file_ = 0, needed_bytes_ = 0;
+  uint64_t end_of_file_ = 0;
+  /// The offsets of discarded extents, by their room.
+  std::multimap<size_t, uint64_t> free_;
   std::optional<rdf::TemporaryFile> file_;
   std::set<std::string, std::less<>> choices_, errors_;
 };

@@ -17,6 +17,8 @@ namespace {
 // Ranges spare sending each key to every member, so the more members there are, the more reading they are worth.
 constexpr size_t kFewestMembersForRanges = 3;
 constexpr size_t kRangeRowsForEachMember = 4000;
+// The values of one subject are few, so that only a round trip is to be gained.
+constexpr size_t kRangeRowsForFewKeys = 2500;
 constexpr size_t kMostRangeRows = 250'000;
 constexpr size_t kMostPatternsInRanges = 64;
 
@@ -31,7 +33,10 @@ std::vector<std::shared_ptr<const RangeQuestion>> range_questions(const planner:
       continue;
     patterns += triples.size();
     if (patterns > kMostPatternsInRanges) return {};
-    RangeQuestion question{.variable = variable, .row_limit = row_limit};
+    const auto has_known_subject = [](const sparql::TriplePattern& triple) { return triple.subject.term() != nullptr; };
+    RangeQuestion question{
+        .variable = variable,
+        .row_limit = std::ranges::any_of(triples, has_known_subject) ? kRangeRowsForFewKeys : row_limit};
     for (const sparql::TriplePattern& triple : triples) {
       if (std::ranges::count(question.triples, triple) == 0) question.triples.push_back(triple);
     }

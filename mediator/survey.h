@@ -23,7 +23,8 @@ class Survey {
   enum class Memory { Use, Ignore };
   async::Task<> answer(const planner::Questions& questions, Memory memory, async::Context context);
   const planner::Knowledge& knowledge() const { return knowledge_; }
-  /// Plans with the remembered ranges only if they save more work than it takes to confirm them.
+  /// Plans with the remembered ranges only if they save more work than it takes to confirm them. `knowledge` has them
+  /// afterwards in any case, and must serve no further plan.
   planner::PlanPtr cheaper_plan(planner::Planner& planner, const sparql::PatternPtr& pattern,
                                 const planner::Demand& demand);
 

@@ -34,9 +34,9 @@ constexpr size_t kPrefetchDistance = 16;
 
 /// Sorts by the keys of the first column, and then each run of ties by more of its text or by the next column. So
 /// comparisons touch only the entries, and a later column is read only where it matters.
-class Sorter {
+class KeySort {
  public:
-  Sorter(std::span<const SortColumn> columns, size_t rows, size_t limit)
+  KeySort(std::span<const SortColumn> columns, size_t rows, size_t limit)
       : columns_(columns), entries_(rows), limit_(std::min(limit, rows)) {
     for (uint32_t row = 0; row < rows; ++row) entries_[row].row = row;
   }
@@ -145,7 +145,7 @@ class Sorter {
 }  // namespace
 
 rdf::Selection sorted_rows(std::span<const SortColumn> columns, size_t rows, size_t limit) {
-  return Sorter(columns, rows, limit).run();
+  return KeySort(columns, rows, limit).run();
 }
 
 std::weak_ordering compare_in_order(rdf::Term a, rdf::Term b) {
@@ -180,7 +180,8 @@ rdf::Count Boundaries::key_of(rdf::Term term) const {
 std::weak_ordering Boundaries::compare(size_t boundary, std::span<const SortColumn> columns, size_t row) const {
   for (size_t i = 0; i < columns.size(); ++i) {
     const std::weak_ordering order = compare_in_order(columns_[i].values[boundary], columns[i].values[row]);
-    if (std::is_neq(order)) return std::is_lt(order) != columns_[i].descending ? std::weak_ordering::less : std::weak_ordering::greater;
+    if (std::is_neq(order))
+      return std::is_lt(order) != columns_[i].descending ? std::weak_ordering::less : std::weak_ordering::greater;
   }
   return std::weak_ordering::equivalent;
 }

@@ -43,7 +43,8 @@ def test_batch_rows_cuts_the_rows(files: Path, batch_rows: int, batches: int) ->
 
 def test_queue_batches_is_how_far_a_producer_runs_ahead(files: Path) -> None:
     def fetched(queue_batches: int) -> int:
-        options = settings(queue_batches=queue_batches, batch_rows=1, threads=1, join="bind", rules_off="limit_pushdown")
+        options = settings(queue_batches=queue_batches, batch_rows=1, threads=1, join="bind",
+                           rules_off="limit_pushdown")
         operators = operators_of(files, JOIN + " OFFSET 2 LIMIT 1", *options)
         return int(next(each for each in operators if each["name"] == "Fetch")["rows_out"])
 

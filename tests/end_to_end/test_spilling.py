@@ -45,6 +45,27 @@ def test_an_operator_spills_and_gives_the_same_answer(catalog: Path, operator: s
         assert (figures["peak_memory_bytes"] < 1_200_000) == spills
 
 
+def test_a_long_chain_is_walked_once() -> None:
+    catalog = catalog_of(chain=file_source("chain.ttl", "".join(f":n{n} :next :n{n + 1} .\n" for n in range(100_000))))
+    [path] = (each for each in operators_of(catalog, "SELECT * { :n0 :next+ ?end }", *LIMIT) if each["name"] == "Path")
+    assert path["rows_out"] == 100_000
+    assert 1 << 20 < path["spilled_bytes"] < 100 << 20
+
+
+def test_a_sort_of_many_runs_merges_them_within_its_memory(catalog: Path) -> None:
+    options = ["--set", "memory_limit=64kB", "--set", "batch_rows=100"]
+    assert output_of(run_query(catalog, QUERIES["Sort"], *options)) == output_of(run_query(catalog, QUERIES["Sort"]))
+    assert operators_of(catalog, QUERIES["Sort"], *options)[0]["peak_memory_bytes"] < 128 << 10
+
+
+def test_few_groups_with_long_strings_spill_and_keep_their_order(catalog: Path) -> None:
+    query = """SELECT ?kind (GROUP_CONCAT(CONCAT(STR(?s), STR(?name))) AS ?all)
+        { SELECT * { ?s :name ?name } ORDER BY ?s } GROUP BY (SUBSTR(?name, 6, 2) AS ?kind) ORDER BY ?kind"""
+    assert output_of(run_query(catalog, query, *LIMIT)) == output_of(run_query(catalog, query))
+    [group] = (each for each in operators_of(catalog, query, *LIMIT) if each["name"] == "Group")
+    assert group["spilled_bytes"] > 0 and group["peak_memory_bytes"] < 1 << 20
+
+
 def command(catalog: Path) -> list[str | Path]:
     return [weft.program("weft"), "query", "-c", catalog, "-e", PROLOGUE + QUERIES["Sort"], *LIMIT]
 
