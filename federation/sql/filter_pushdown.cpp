@@ -1,5 +1,7 @@
 #include "federation/sql/filter_pushdown.h"
 
+#include <algorithm>
+
 #include "federation/sql/spelling.h"
 #include "federation/sql/term_search.h"
 
@@ -100,6 +102,31 @@ std::optional<Condition> as_text_search(const Test& test, const Column& column) 
   return ContainsText{test.term.column(0), std::string(test.constants[0].text()), test.function == Function::StrStarts};
 }
 
+/// Whether the filter is STRSTARTS(STR(?x), "text"), and the template of ?x begins with other text.
+bool asks_for_another_start(const Branch& branch, const sparql::Expr& filter) {
+  const auto* call = filter.as<sparql::Call>();
+  if (call == nullptr || call->function != Function::StrStarts) return false;
+  const auto* start = call->arguments[1]->as<rdf::OwnedTerm>();
+  const std::optional<Test> spelled = as_test(branch, *call->arguments[0]);
+  if (start == nullptr || !spelled || spelled->function != Function::Str) return false;
+  const TermTemplate& form = *spelled->term.form;
+  if (form.kind != TermKind::Iri) return false;
+  const std::string_view wanted = (*start)->text();
+  if (form.is_constant()) return !form.constant->text().starts_with(wanted);
+  const auto fits = [&](std::string_view known) { return known.starts_with(wanted) || wanted.starts_with(known); };
+  const bool fits_after_base = form.checks_iri && fits(form.base + form.texts[0]);
+  return !fits(form.texts[0]) && !fits_after_base;
+}
+
+/// The operands of an Or, or else the filter alone, without those that the branch's templates rule out.
+std::vector<sparql::ExprPtr> possible_alternatives(const Branch& branch, const sparql::ExprPtr& filter) {
+  const auto* call = filter->as<sparql::Call>();
+  std::vector<sparql::ExprPtr> all =
+      call != nullptr && call->function == Function::Or ? call->arguments : std::vector{filter};
+  std::erase_if(all, [&](const sparql::ExprPtr& alternative) { return asks_for_another_start(branch, *alternative); });
+  return all;
+}
+
 class Pushdown {
  public:
   /// False if no solution can pass.
@@ -139,7 +166,9 @@ std::optional<std::vector<Condition>> push_filters(const Branch& branch, std::sp
   Pushdown pushdown;
   for (const sparql::ExprPtr& filter : filters) {
     for (const sparql::ExprPtr& part : sparql::conjuncts(filter)) {
-      const std::optional<Test> test = as_test(branch, *part);
+      const std::vector<sparql::ExprPtr> alternatives = possible_alternatives(branch, part);
+      if (alternatives.empty()) return std::nullopt;
+      const std::optional<Test> test = alternatives.size() == 1 ? as_test(branch, *alternatives.front()) : std::nullopt;
       if (test && pushdown.conditions.size() < kMaxConditions && !pushdown.push(*test)) return std::nullopt;
     }
   }

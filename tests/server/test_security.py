@@ -176,8 +176,8 @@ def test_a_graph_for_each_customer_becomes_a_where_on_the_key(pattern: str) -> N
     query = f"SELECT (SUM(?total) AS ?sum) {{ {pattern} }}"
     for user in ["ann", "bob"]:
         assert output_of(run_query(catalog, query, "--user", user)) == "?sum\n40\n"
-    plan = output_of(weft.run("explain", "-c", catalog, "--user", "bob", "-e", PROLOGUE + query))
-    assert re.search(r"WHERE \w+\.customer (= 1|IN \(1\))", plan), plan
+        plan = output_of(weft.run("explain", "-c", catalog, "--user", user, "-e", PROLOGUE + query))
+        assert re.search(r"WHERE \w+\.customer (= 1|IN \(1\))", plan), plan
 
 
 @pytest.mark.parametrize("section, mention", [
