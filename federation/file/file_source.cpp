@@ -22,8 +22,13 @@ class FileSource final : public StoreSource {
  private:
   async::Task<Snapshot> snapshot(Freshness freshness, async::Context context) override {
     if (Snapshot store = last_seen(); store && freshness == Freshness::LastSeen) co_return store;
+    const async::Clock::time_point asked = async::Clock::now();
     const async::Semaphore::Permit turn = co_await refreshing_.acquire(context);
+    // One look at the files serves all the queries that were waiting when it began.
+    if (last_look_ > asked) co_return last_seen();
+    const async::Clock::time_point start = async::Clock::now();
     co_await async::blocking(context, [&] { refresh(context.stop); });
+    last_look_ = start;
     co_return last_seen();
   }
 
@@ -61,7 +66,8 @@ class FileSource final : public StoreSource {
     return std::move(builder).build();
   }
 
-  async::Semaphore refreshing_{1};  // Guards the next two.
+  async::Semaphore refreshing_{1};  // Guards the next three.
+  async::Clock::time_point last_look_;
   std::vector<DataFile> loaded_files_;
   std::set<std::filesystem::path> drained_streams_;
   std::mutex mutex_;
