@@ -1,5 +1,6 @@
 #include "federation/distinct_sink.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "federation/packed_term.h"
@@ -7,6 +8,9 @@
 
 namespace weft::federation {
 namespace {
+
+/// A filter that is full opens many files, and a query may have many filters.
+constexpr size_t kLeastBytes = size_t{1} << 20;
 
 /// Each term behind its size.
 void pack_row(std::string& out, const rdf::Columns& columns, size_t row, void (*append)(std::string&, rdf::Term)) {
@@ -58,7 +62,8 @@ rdf::Selection DistinctSink::admitted_rows(const rdf::Batch& batch) {
   std::string key;
   std::string spelled;
   const std::scoped_lock lock(mutex_);
-  if (!filter_) filter_ = std::make_unique<RepeatFilter>(RepeatFilter::memory_for(*caller_.settings));
+  if (!filter_)
+    filter_ = std::make_unique<RepeatFilter>(std::max(kLeastBytes, RepeatFilter::memory_for(*caller_.settings)));
   return rdf::rows_where(batch.rows, [&](uint32_t row) {
     pack_row(key, columns, row, append_packed_key);
     spelled.clear();

@@ -26,6 +26,17 @@ bool reads_data(const PatternPtr& pattern) {
   });
 }
 
+/// The summary of a view does not tell which engine is behind it, and so what may be joined there.
+planner::Questions unknown_engines(const planner::Questions& answered) {
+  planner::Questions questions;
+  for (const auto& [source, patterns] : answered.patterns) {
+    const auto* viewed = dynamic_cast<const federation::ViewSource*>(source);
+    if (viewed != nullptr && viewed->has_unknown_engine() && patterns.size() > 1)
+      questions.patterns.try_emplace(source);
+  }
+  return questions;
+}
+
 }  // namespace
 
 PlanLoop::PlanLoop(Engine& engine, Execution& execution, const Query& query, const QueryOptions& options)
@@ -95,6 +106,8 @@ Task<std::unique_ptr<OperatorTree>> PlanLoop::build(planner::Planner& planner, P
     planner::Questions questions;
     planner.add_questions(pattern, demand.scope, questions);
     co_await survey.answer(questions, memory, context);
+    const planner::Questions engines = unknown_engines(questions);
+    if (!engines.patterns.empty()) co_await survey.answer(engines, memory, context);
   }
 
   const async::Clock::time_point start = async::Clock::now();

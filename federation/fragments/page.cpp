@@ -23,16 +23,17 @@ bool is(Term term, std::string_view prefix, std::string_view name) {
 
 /// Moves what the server says about the page out of `quads`. That is a graph that describes itself, or else, in a
 /// syntax without graphs, all that is said of the nodes of the controls.
-std::vector<Quad> take_controls(std::vector<Quad>& quads) {
+std::vector<Quad> take_controls(std::vector<Quad>& quads, Term page) {
   const auto own_graph = std::ranges::find_if(quads, [](const Quad& quad) {
     return quad.subject == quad.graph && is(quad.predicate, "http://xmlns.com/foaf/0.1/", "primaryTopic");
   });
   const Term graph = own_graph != quads.end() ? own_graph->graph : Term();
-  std::unordered_set<Term, rdf::TermHash> nodes;
+  std::unordered_set<Term, rdf::TermHash> nodes = {page};
   std::unordered_set<Term, rdf::TermHash> datasets;
   for (const Quad& quad : quads) {
     if (is(quad.predicate, kHydra, "search")) datasets.insert(quad.subject);
-    for (const char* name : {"search", "template", "variable", "totalItems", "itemsPerPage", "first", "firstPage"}) {
+    for (const char* name :
+         {"search", "template", "variable", "totalItems", "itemsPerPage", "first", "firstPage", "next", "nextPage"}) {
       if (is(quad.predicate, kHydra, name)) nodes.insert(quad.subject);
     }
   }
@@ -109,7 +110,7 @@ Page read_page(const std::filesystem::path& file, rdf::Syntax syntax, const std:
     throw Error(
         std::string("sent a page that is cut or malformed, at line ").append(error.what() + file.native().size() + 1));
   }
-  const std::vector<Quad> controls = take_controls(quads);
+  const std::vector<Quad> controls = take_controls(quads, Term::iri(base));
   const std::optional<int64_t> count = read_count(controls);
   if (!count)
     throw Error("sent a page without a count, which is no Triple Pattern Fragment; check its url and its type");

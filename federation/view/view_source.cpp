@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "federation/endpoint/endpoint_source.h"
 #include "federation/view/derived_fetch.h"
 #include "federation/view/rewriting.h"
 
@@ -48,9 +49,11 @@ Task<std::vector<Estimate>> ViewSource::probe(std::vector<TriplePattern> pattern
   co_return estimates;
 }
 
+bool ViewSource::has_unknown_engine() const { return config().type == "sparql" && profile_of(*held_) == nullptr; }
+
 sparql::PatternPtr ViewSource::held_pattern(const sparql::PatternPtr& pattern) const {
   const sparql::PatternPtr held = view::rewritten(pattern, *view_);
-  return held && (is_one_triple(held) || held_->evaluates(held)) ? held : nullptr;
+  return held && (is_one_triple(held) || (!has_unknown_engine() && held_->evaluates(held))) ? held : nullptr;
 }
 
 bool ViewSource::evaluates(const sparql::PatternPtr& pattern) const {

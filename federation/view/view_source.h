@@ -22,6 +22,9 @@ class ViewSource final : public Source {
   Source& held() const { return *held_; }
   const std::shared_ptr<const view::View>& view() const { return view_; }
 
+  /// Whether it holds an endpoint that has not been probed, and so is sent only single triple patterns.
+  bool has_unknown_engine() const;
+
   async::Task<> check(Caller caller) override { return held_->check(std::move(caller)); }
   async::Task<std::vector<Estimate>> probe(std::vector<sparql::TriplePattern> patterns, Caller caller) override;
   bool evaluates(const sparql::PatternPtr& pattern) const override;

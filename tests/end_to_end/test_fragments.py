@@ -22,6 +22,12 @@ def test_join_takes_the_fewest_requests(kind: str, page_size: int, requests: int
     assert json.loads(Path("stats.json").read_text())["sources"]["items"]["requests"] == 3 + requests
 
 
+def test_page_without_a_form_is_refused() -> None:
+    with fragments.serve(ITEMS) as server:
+        server.fault = lambda _, body: (200, body.replace("{?", "{/"))
+        assert_fails(run_query(catalog_of(items={"type": "tpf", "url": server.url}), "ASK { ?s ?p ?o }"), 1, "no form")
+
+
 def test_limit_stops_the_paging() -> None:
     with fragments.serve(ITEMS, 10) as server:
         catalog = catalog_of(items={"type": "tpf", "url": server.url})

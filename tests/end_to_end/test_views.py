@@ -114,6 +114,23 @@ def test_summary_is_not_used_after_its_vocabulary_changes() -> None:
         assert rows_of(catalog, "SELECT ?s { ?s :new :b }") == [":a"]
 
 
+@pytest.mark.parametrize("kind, has_union", [("virtuoso", False), ("oxigraph", True)])
+def test_with_a_summary_an_endpoint_is_sent_what_its_engine_gets_right(kind: str, has_union: bool) -> None:
+    data = member(kind, ":a :own :b . :b :next :c .", ":own rdfs:subPropertyOf :link .")
+    with deploy([dataclasses.replace(data, keys={"changes": "never"})]) as catalog:
+        plan = output_of(weft.run("explain", "-c", catalog, "-e", PROLOGUE + "SELECT ?c { :a :link/:next ?c }"))
+        assert ("UNION" in plan) == has_union
+        assert rows_of(catalog, "SELECT ?c { :a :link/:next ?c }") == [":c"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_union_of_graphs_holds_what_follows_in_each_once(kind: str) -> None:
+    data = member(kind, ":ann :buys :x . :g { :ann :buys :x . :bob :buys :y }")
+    with deploy([dataclasses.replace(data, keys={"union_default_graph": True}),
+                 ontology(":buys rdfs:domain :Customer .")]) as catalog:
+        assert rows_of(catalog, "SELECT ?s { ?s a :Customer }") == [":ann", ":bob"]
+
+
 @pytest.mark.parametrize("text, cause", [
     (None, "terms.ttl does not exist"), ("<a> <b>", "terms.ttl:1"),
     (SCHEMAS + "<x:a> owl:unionOf (<x:b> 1) .", "terms.ttl:2: write a union"),
