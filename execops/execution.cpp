@@ -4,23 +4,44 @@
 
 namespace weft::execops {
 
-Execution::Account& Execution::account_of(const federation::Source& source) {
-  const std::scoped_lock lock(mutex_);
-  return accounts_[source.name()];
-}
+/// Counts the traffic of one call, and books it however the call ends.
+class Execution::OpenCall {
+ public:
+  OpenCall(Execution& execution, const federation::Source& source, std::span<Workspace* const> payers)
+      : execution_(execution), payers_(payers) {
+    const std::scoped_lock lock(execution.mutex_);
+    account_ = &execution.accounts_[source.name()];
+    traffic_ = account_->open_calls.emplace(account_->open_calls.end());
+  }
+  OpenCall(const OpenCall&) = delete;
+
+  ~OpenCall() {
+    for (Workspace* payer : payers_) payer->note_traffic(traffic_->requests, traffic_->bytes);
+    const std::scoped_lock lock(execution_.mutex_);
+    account_->requests += traffic_->requests;
+    account_->bytes += traffic_->bytes;
+    account_->open_calls.erase(traffic_);
+  }
+
+  federation::Traffic& traffic() const { return *traffic_; }
+
+ private:
+  Execution& execution_;
+  std::span<Workspace* const> payers_;
+  Account* account_;
+  std::list<federation::Traffic>::iterator traffic_;
+};
 
 async::Task<bool> Execution::call(const federation::Source& source, async::Context context, Failure failure,
-                                  std::function<async::Task<>(federation::Caller)> task) {
-  Account& account = account_of(source);
-  ++account.open_calls;
-  const std::unique_ptr<Account, void (*)(Account*)> open(&account, [](Account* ended) { --ended->open_calls; });
+                                  std::function<async::Task<>(federation::Caller)> task,
+                                  std::span<Workspace* const> payers) {
+  const OpenCall open(*this, source, payers);
   const federation::Caller caller{
-      .context = std::move(context), .settings = &settings_, .traffic = &account.traffic, .replies = &replies_};
+      .context = std::move(context), .settings = &settings_, .traffic = &open.traffic(), .replies = &replies_};
   try {
-    const uint64_t earlier_requests = account.traffic.requests;
     const async::Clock::time_point start = async::Clock::now();
     co_await task(caller);
-    if (!source.keeps_blank_labels() && account.traffic.requests > earlier_requests) {
+    if (!source.keeps_blank_labels() && open.traffic().requests > 0) {
       const std::chrono::nanoseconds time = async::Clock::now() - start;
       const std::scoped_lock lock(mutex_);
       fastest_round_trip_ = std::min(time, fastest_round_trip_.value_or(time));
@@ -29,9 +50,9 @@ async::Task<bool> Execution::call(const federation::Source& source, async::Conte
   } catch (const SourceError& error) {
     if (failure == Failure::Throws || settings_.on_error != federation::OnError::Partial) throw;
     const std::scoped_lock lock(mutex_);
-    if (failures_.try_emplace(error.source(), error.what()).second) {
-      warnings_.push_back(std::string("the answer is partial: ") + error.what());
-    }
+    const auto [first, is_first] = failures_.try_emplace(error.source(), error.what());
+    if (is_first) warnings_.push_back("the answer is partial: " + first->second);
+    for (Workspace* payer : payers) payer->note_error(first->second);
   }
   co_return false;
 }
@@ -41,7 +62,11 @@ std::vector<Execution::SourceTotals> Execution::traffic() const {
   std::vector<SourceTotals> totals;
   totals.reserve(accounts_.size());
   for (const auto& [name, account] : accounts_) {
-    totals.push_back({name, account.traffic.requests, account.traffic.bytes, account.open_calls > 0});
+    totals.push_back({name, account.requests, account.bytes, !account.open_calls.empty()});
+    for (const federation::Traffic& open : account.open_calls) {
+      totals.back().requests += open.requests;
+      totals.back().bytes += open.bytes;
+    }
   }
   return totals;
 }
@@ -71,8 +96,7 @@ std::vector<std::string> Execution::missing_sources() const {
 
 std::string Execution::failure_of(const std::string& source) const {
   const std::scoped_lock lock(mutex_);
-  const auto found = failures_.find(source);
-  return found != failures_.end() ? found->second : "source '" + source + "' has failed";
+  return failures_.at(source);
 }
 
 rdf::Column Execution::take_numbers(size_t count) {

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "execops/blank_node_watch.h"
-#include "execops/memory.h"
+#include "execops/workspace.h"
 #include "federation/reply_cache.h"
 #include "federation/source.h"
 #include "sparql/evaluator.h"
@@ -34,8 +35,10 @@ class Execution {
 
   enum class Failure { AsSettingsSay, Throws };
   /// Calls a source on the query's behalf. False if it failed, and `on_error` lets the query go on without it.
+  /// Each of `payers` is told the traffic and such a failure.
   async::Task<bool> call(const federation::Source& source, async::Context context, Failure failure,
-                         std::function<async::Task<>(federation::Caller)> task);
+                         std::function<async::Task<>(federation::Caller)> task,
+                         std::span<Workspace* const> payers = {});
   std::vector<SourceTotals> traffic() const;
   /// Of the calls that have made a request to an endpoint.
   std::optional<std::chrono::nanoseconds> fastest_round_trip() const;
@@ -53,10 +56,11 @@ class Execution {
   static constexpr size_t kSharedReplyBytes = size_t{8} << 20;
 
   struct Account {
-    federation::Traffic traffic;
-    std::atomic<int> open_calls = 0;
+    /// Of the calls that have ended.
+    uint64_t requests = 0, bytes = 0;
+    std::list<federation::Traffic> open_calls;
   };
-  Account& account_of(const federation::Source& source);
+  class OpenCall;
 
   const federation::Settings& settings_;
   sparql::Environment environment_;

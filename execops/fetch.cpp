@@ -14,7 +14,6 @@ using federation::Source;
 /// The requests of one round, by source.
 class Orders {
  public:
-  /// A failure that leaves the answer partial is noted in `workspace`.
   void add(Source* source, Order order, Workspace& workspace) {
     const auto [place, is_new] = place_of_.try_emplace(source, by_source_.size());
     if (is_new) by_source_.push_back({source});
@@ -23,15 +22,14 @@ class Orders {
   }
 
   Task<> send(Execution& execution, Run run) const {
-    co_await async::for_each(
-        run.context, by_source_.size(), by_source_.size(), [&](size_t i, async::Context lane) -> Task<> {
-          const Call& call = by_source_[i];
-          const bool answered = co_await execution.call(
-              *call.source, lane, run.failure,
-              [&](federation::Caller caller) { return call.source->fetch_all(call.orders, caller); });
-          if (answered) co_return;
-          for (Workspace* workspace : call.workspaces) workspace->note_error(execution.failure_of(call.source->name()));
-        });
+    const async::IndexedTask ask = [&](size_t i, async::Context lane) -> Task<> {
+      const Call& call = by_source_[i];
+      const auto fetch = [&](federation::Caller caller) {
+        return call.source->fetch_all(call.orders, std::move(caller));
+      };
+      co_await execution.call(*call.source, lane, run.failure, fetch, call.workspaces);
+    };
+    co_await async::for_each(run.context, by_source_.size(), by_source_.size(), ask);
   }
 
  private:

@@ -32,6 +32,13 @@ class Workspace {
   const rdf::TemporaryFile& file() const { return *file_; }
   uint64_t spilled_bytes() const { return spilled_bytes_; }
 
+  void note_traffic(uint64_t requests, uint64_t bytes) {
+    requests_ += requests;
+    received_bytes_ += bytes;
+  }
+  uint64_t requests() const { return requests_; }
+  uint64_t received_bytes() const { return received_bytes_; }
+
   /// Each text is kept once. A choice is one that was made while running.
   void note_choice(std::string_view choice);
   void note_error(std::string_view error);
@@ -40,7 +47,7 @@ class Workspace {
 
  private:
   MemoryAccount memory_;
-  std::atomic<uint64_t> spilled_bytes_ = 0;
+  std::atomic<uint64_t> spilled_bytes_ = 0, requests_ = 0, received_bytes_ = 0;
   mutable std::mutex mutex_;
   uint64_t end_of_file_ = 0;
   /// The offsets of discarded extents, by their room.

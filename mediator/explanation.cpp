@@ -13,7 +13,9 @@ std::string names(const std::vector<std::string>& sources) { return fmt::format(
 std::string figures(const OperatorStatistics& node, bool analyzed) {
   const std::string estimate = node.estimated_rows < 1e7 ? fmt::format("{:.0f}", node.estimated_rows) : "many";
   if (!analyzed) return fmt::format("about {} rows", estimate);
-  return fmt::format("{} rows, {} estimated, {:.1f} ms{}", node.rows_out, estimate, node.seconds * 1e3,
+  const std::string traffic =
+      node.requests_sent > 0 ? fmt::format(", {} requests, {} bytes", node.requests_sent, node.bytes_received) : "";
+  return fmt::format("{} rows, {} estimated{}, {:.1f} ms{}", node.rows_out, estimate, traffic, node.seconds * 1e3,
                      node.runs > 1 ? fmt::format(", {} runs", node.runs) : "");
 }
 

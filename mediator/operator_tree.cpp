@@ -78,6 +78,8 @@ OperatorStatistics OperatorTree::statistics_of(const planner::Plan& plan, bool w
                           .batches_out = counters.batches,
                           .seconds = static_cast<double>(counters.nanoseconds) / 1e9,
                           .peak_memory_bytes = workspace.peak_memory(),
+                          .requests_sent = workspace.requests(),
+                          .bytes_received = workspace.received_bytes(),
                           .spilled_bytes = workspace.spilled_bytes(),
                           .choices = workspace.choices(),
                           .errors = workspace.errors()};

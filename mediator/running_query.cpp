@@ -29,7 +29,7 @@ bool is_failure(const std::exception_ptr& end) {
 
 /// Where weft drops the rows of other graphs itself, these figures grow with them.
 void hide_volumes(OperatorStatistics& node) {
-  node.batches_in = node.batches_out = node.peak_memory_bytes = node.spilled_bytes = 0;
+  node.batches_in = node.batches_out = node.peak_memory_bytes = node.bytes_received = node.spilled_bytes = 0;
   for (OperatorStatistics& input : node.inputs) hide_volumes(input);
 }
 

@@ -31,6 +31,8 @@ json::array array_of(const std::vector<OperatorStatistics>& nodes) {
                            {"batches_out", node.batches_out},
                            {"seconds", node.seconds},
                            {"peak_memory_bytes", node.peak_memory_bytes},
+                           {"requests_sent", node.requests_sent},
+                           {"bytes_received", node.bytes_received},
                            {"spilled_bytes", node.spilled_bytes},
                            {"partitioning", node.partitioning}};
     object["choices"] = json::array(node.choices.begin(), node.choices.end());

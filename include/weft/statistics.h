@@ -36,6 +36,8 @@ struct OperatorStatistics {
   /// From the start of each run to its end, waiting included.
   double seconds = 0;
   uint64_t peak_memory_bytes = 0;
+  /// What it sent, and what came back. A request that serves several operators counts for each.
+  uint64_t requests_sent = 0, bytes_received = 0;
   /// Written to disk because of `memory_limit`.
   uint64_t spilled_bytes = 0;
   /// What it chose as it saw its rows, such as "broadcast" or "heavy keys split".

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.end_to_end.commands import (R2RML_PROLOGUE, answer_to, catalog_of, endpoint_source, file_source, quads_of,
-                                       rows_of, write)
+from tests.end_to_end.commands import (R2RML_PROLOGUE, answer_to, catalog_of, endpoint_source, file_source,
+                                       operators_of, quads_of, rows_of, write)
 from tests.end_to_end.relay import Relay, relay_to
 from tests.support import oxigraph
 from tests.support.answers import assert_same
@@ -81,6 +81,12 @@ def test_connections_are_reused_and_requests_counted(catalog: Path, relay: Relay
     assert len(relay.exchanges) >= len(WANTED)
     assert len({exchange.client_port for exchange in relay.exchanges}) <= 2
     assert json.loads(Path("stats.json").read_text())["sources"]["remote"]["requests"] == len(relay.exchanges)
+
+
+def test_an_operator_counts_its_own_requests(catalog: Path, relay: Relay) -> None:
+    keyed = operators_of(catalog, "SELECT ?price { ?item a :Wanted ; :price ?price }", "--set", "join=nested")[-1]
+    assert keyed["requests_sent"] == len(WANTED)
+    assert keyed["bytes_received"] == sum(len(exchange.reply.body) for exchange in relay.exchanges[1:])
 
 
 def test_patterns_that_one_endpoint_alone_matches_go_together(catalog: Path, relay: Relay) -> None:

@@ -24,7 +24,7 @@ function figures(operator, isMeasured) {
 function requests(operator, isMeasured) {
   const sources = sourcesOf(operator);
   if (sources.length === 0) return "";
-  const count = isMeasured ? `${counted(operator.runs * sources.length, "request")} to` : "from";
+  const count = isMeasured ? `${counted(operator.requests_sent, "request")} to` : "from";
   return `${count} ${sources.join(", ")}`;
 }
 
