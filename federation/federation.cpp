@@ -19,17 +19,14 @@ constexpr std::string_view kSourcePrefix = "urn:source:";
 }  // namespace
 
 Federation::Federation(const Catalog& catalog, OtherServices other_services)
-    : settings_(catalog.settings),
+    : catalog_(catalog),
       other_services_(other_services),
-      network_(std::make_unique<Network>(settings_.cache_size)),
-      merges_graphs_(catalog.merges_graphs) {
+      network_(std::make_unique<Network>(catalog_.settings.cache_size)) {
   if (!catalog.ontology.empty()) schema_ = std::make_shared<view::RdfsSchema>(catalog.ontology);
   for (SourceConfig config : catalog.sources) {
     config.blank_scope = fmt::format("s{}x", sources_.size());
-    Source* source = sources_.emplace_back(with_view(make_source(config, catalog), catalog)).get();
+    Source* source = sources_.emplace_back(with_view(make_source(config))).get();
     if (!config.service_only) members_.push_back(source);
-    if (std::exchange(config.union_default_graph, false))
-      without_union_[source] = with_view(make_source(config, catalog), catalog);
   }
   if (!schema_) return;
   const SourceConfig ontology{.name = "reasoning.ontology",
@@ -41,18 +38,18 @@ Federation::Federation(const Catalog& catalog, OtherServices other_services)
 
 Federation::~Federation() = default;
 
-std::unique_ptr<Source> Federation::make_source(SourceConfig config, const Catalog& catalog) const {
-  const auto own = catalog.own_sources.find(config.name);
-  if (own != catalog.own_sources.end()) return own->second(std::move(config));
+std::unique_ptr<Source> Federation::make_source(SourceConfig config) const {
+  const auto own = catalog_.own_sources.find(config.name);
+  if (own != catalog_.own_sources.end()) return own->second(std::move(config));
   const SourceKind& kind = source_kind(config.type);
-  return kind.make(std::move(config), settings_, *network_);
+  return kind.make(std::move(config), catalog_.settings, *network_);
 }
 
-std::unique_ptr<Source> Federation::with_view(std::unique_ptr<Source> source, const Catalog& catalog) const {
+std::unique_ptr<Source> Federation::with_view(std::unique_ptr<Source> source) const {
   SourceConfig config = source->config();
   const auto seen = std::make_shared<view::View>(view::View{.schema = config.service_only ? nullptr : schema_});
-  if (seen->schema) config.paths.insert(config.paths.end(), catalog.ontology.begin(), catalog.ontology.end());
-  if (const auto file = catalog.vocabularies.find(config.name); file != catalog.vocabularies.end()) {
+  if (seen->schema) config.paths.insert(config.paths.end(), catalog_.ontology.begin(), catalog_.ontology.end());
+  if (const auto file = catalog_.vocabularies.find(config.name); file != catalog_.vocabularies.end()) {
     seen->vocabulary = std::make_shared<view::Vocabulary>(file->second);
     config.paths.push_back(file->second);
   }
@@ -61,12 +58,23 @@ std::unique_ptr<Source> Federation::with_view(std::unique_ptr<Source> source, co
   return std::make_unique<ViewSource>(std::move(config), std::move(source), seen);
 }
 
-Source& Federation::without_union(Source& source) const {
-  return source.config().union_default_graph ? *without_union_.at(&source) : source;
+Source& Federation::without_union(Source& source, const std::string& url) const {
+  if (!source.config().union_default_graph && url == source.config().url) return source;
+  const std::scoped_lock lock(mutex_);
+  std::unique_ptr<Source>& made = without_union_[{source.name(), url}];
+  if (made) return *made;
+  SourceConfig config = *std::ranges::find(catalog_.sources, source.name(), &SourceConfig::name);
+  config.blank_scope = source.config().blank_scope;
+  // Replies are kept by scope, and those from another url must not be taken for them.
+  if (url != config.url) config.blank_scope += fmt::format("u{}x", without_union_.size());
+  config.union_default_graph = false;
+  config.url = url;
+  made = with_view(make_source(std::move(config)));
+  return *made;
 }
 
 std::optional<bool> Federation::merges_graphs(const Source& source) const {
-  if (const auto declared = merges_graphs_.find(source.name()); declared != merges_graphs_.end())
+  if (const auto declared = catalog_.merges_graphs.find(source.name()); declared != catalog_.merges_graphs.end())
     return declared->second;
   return source.config().type == "sparql" ? std::nullopt : std::optional(false);
 }
@@ -75,7 +83,7 @@ bool Federation::leads_to_a_source(const std::string& address) const {
   const std::optional<Url> url = Url::parse(address);
   return url && std::ranges::any_of(sources_, [&](const auto& source) {
            const std::optional<Url> own = Url::parse(source->config().url);
-           return own && url->is_under(*own);
+           return own && url->origin == own->origin;
          });
 }
 
@@ -94,7 +102,13 @@ Source* Federation::find(std::string_view address) const {
   return nullptr;
 }
 
-std::unique_ptr<Source> Federation::make_service(const std::string& address) const {
+bool Federation::allows_service(const Url& url) const {
+  const std::vector<std::string>& prefixes = catalog_.settings.allow_services;
+  if (prefixes.empty()) return other_services_ == OtherServices::Allow;
+  return std::ranges::any_of(prefixes, [&](const std::string& prefix) { return url.is_under(*Url::parse(prefix)); });
+}
+
+std::unique_ptr<Source> Federation::make_service(const std::string& address, Access access) const {
   if (address.starts_with(kSourcePrefix)) {
     std::vector<std::string_view> names;
     names.reserve(sources_.size());
@@ -104,22 +118,31 @@ std::unique_ptr<Source> Federation::make_service(const std::string& address) con
   }
   const std::optional<Url> url = Url::parse(address);
   if (!url) {
-    throw SourceError(address,
-                      fmt::format("SERVICE <{}> is no source of the catalog, nor an http or https address", address));
+    const std::string message =
+        fmt::format("SERVICE <{}> is no source of the catalog, nor an http or https address", address);
+    if (other_services_ == OtherServices::Refuse) throw ServiceRefused(message);
+    throw SourceError(address, message);
   }
-  const RedirectPolicy is_allowed = [this](const Url& target) {
-    if (settings_.allow_services.empty()) return other_services_ == OtherServices::Allow;
-    return std::ranges::any_of(settings_.allow_services,
-                               [&](const std::string& prefix) { return target.is_under(*Url::parse(prefix)); });
-  };
-  if (!is_allowed(*url)) {
+  if (!allows_service(*url)) {
     throw ServiceRefused(
         fmt::format("SERVICE <{}> is not allowed; add it to the catalog, or to 'allow_services'", url->shown()));
   }
+  // Whether the grant applies is settled by the first address, and parameters could choose other graphs or queries.
+  const auto evades_grant = [this, access, is_limited = leads_to_a_source(address)](const Url& target) {
+    return access == Access::Granted && leads_to_a_source(target.text()) && (!is_limited || !target.query.empty());
+  };
+  if (evades_grant(*url)) {
+    throw ServiceRefused(
+        fmt::format("SERVICE <{}> is on the server of a source, to which a user with 'graphs' may send no parameters",
+                    url->shown()));
+  }
+  const RedirectPolicy is_allowed = [this, evades_grant](const Url& target) {
+    return allows_service(target) && !evades_grant(target);
+  };
   static std::atomic<uint64_t> services = 0;
   SourceConfig config{
       .name = url->shown(), .type = "sparql", .blank_scope = fmt::format("v{}x", ++services), .url = address};
-  return make_endpoint_source(std::move(config), settings_, *network_, is_allowed);
+  return make_endpoint_source(std::move(config), catalog_.settings, *network_, is_allowed);
 }
 
 }  // namespace weft::federation

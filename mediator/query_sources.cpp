@@ -45,7 +45,8 @@ Source& QuerySources::service(std::string_view address) {
   Source* source = federation_.find(address);
   const bool holds_catalog_data = source != nullptr || federation_.leads_to_a_source(std::string(address));
   if (source == nullptr) {
-    std::unique_ptr<Source> added = federation_.make_service(std::string(address));
+    const federation::Access access = grant_ ? federation::Access::Granted : federation::Access::Whole;
+    std::unique_ptr<Source> added = federation_.make_service(std::string(address), access);
     source = added.get();
     added_.emplace(source, std::move(added));
   }

@@ -38,6 +38,24 @@ std::vector<rdf::OwnedTerm> Grant::listed_graphs() const {
   return graphs;
 }
 
+std::vector<Grant> Grant::pieces() const {
+  const std::vector<std::string> none;
+  Grant covered(none);
+  std::vector<Grant> pieces;
+  // In this order a wildcard comes before all that it covers.
+  for (const std::string& prefix : std::set(prefixes_.begin(), prefixes_.end())) {
+    if (covered.allows(rdf::Term::iri(prefix))) continue;
+    covered.prefixes_.push_back(prefix);
+    pieces.emplace_back(none).prefixes_ = {prefix};
+  }
+  Grant listed(none);
+  for (const std::string& name : names_) {
+    if (!covered.allows(rdf::Term::iri(name))) listed.names_.insert(name);
+  }
+  if (listed.has_named_graphs()) pieces.push_back(std::move(listed));
+  return pieces;
+}
+
 ExprPtr Grant::condition(const Variable& graph, Spelling spelling) const {
   const ExprPtr name = make_expr(graph);
   std::vector<ExprPtr> tests;

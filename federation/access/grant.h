@@ -19,6 +19,8 @@ class Grant {
   bool allows(rdf::Term graph) const;
   /// All the named graphs that it allows; none if it has a wildcard.
   std::vector<rdf::OwnedTerm> listed_graphs() const;
+  /// Its named graphs as grants that share none: one for all the IRIs that it lists, and one for each wildcard.
+  std::vector<Grant> pieces() const;
 
   /// How a test for a wildcard is written.
   enum class Spelling { Standard, WithoutStr };

@@ -18,6 +18,16 @@ using namespace sparql;
 
 namespace {
 
+/// With more wildcards than this, a database is asked for all of a grant at once.
+constexpr size_t kMostPieces = 16;
+/// A longer list of graphs goes to a database as keys, which it cuts into blocks.
+constexpr size_t kMostGraphsInFilter = 1000;
+
+/// A failure that quotes no data, and so is not hidden.
+struct UnclearDefaultGraph : SourceError {
+  explicit UnclearDefaultGraph(const SourceError& error) : SourceError(error) {}
+};
+
 bool reads_default_graph(const PatternPtr& pattern) {
   return any_pattern(pattern, [](const Pattern& node) {
     const auto* bgp = node.as<Bgp>();
@@ -40,8 +50,25 @@ struct GrantedSource::Learnt {
   /// Whether the default graph holds the named ones.
   enum class Graphs { Unknown, Apart, Merged };
 
-  Source& endpoint;
+  Learnt(const Federation& federation, Source& source, const Grant& grant)
+      : endpoint(&source), has_union(source.config().union_default_graph), may_read_default(grant.has_default_graph()) {
+    std::optional<bool> merges = federation.merges_graphs(source);
+    std::string url = source.config().url;
+    if (const auto listed = merges != false ? listed_default_graphs(url, grant) : std::nullopt) {
+      may_read_default = listed->is_any_granted;
+      url = listed->url;
+      merges = false;
+    }
+    if (may_read_default) endpoint = &federation.without_union(source, url);
+    const bool makes_no_difference = !may_read_default && (has_union || !grant.has_named_graphs());
+    if (makes_no_difference) merges = false;
+    if (merges) graphs = *merges ? Graphs::Merged : Graphs::Apart;
+  }
+
+  Source* endpoint;
   bool has_union;
+  /// As `endpoint` gives it, if that keeps its graphs apart.
+  bool may_read_default;
   std::atomic<Graphs> graphs = Graphs::Unknown;
   async::Semaphore finding_out{1};
   /// Until then, an endpoint does not know its engine, and claims to evaluate more than it may.
@@ -51,12 +78,11 @@ struct GrantedSource::Learnt {
 /// The rows of one request on their way from the source.
 class GrantedSource::Delivery {
  public:
-  Delivery(const Grant& grant, Translation translation, const Order& order, const Caller& caller,
-           std::vector<Order>& orders)
-      : grant_(grant), order_(order) {
+  Delivery(Translation translation, const Order& order, const Caller& caller, std::vector<Order>& orders)
+      : parts_(std::move(translation.parts)), order_(order) {
     if (translation.may_repeat) distinct_.emplace(order.request, *order.sink, caller);
-    for (Translation::Part& part : translation.parts) {
-      inlets_.emplace_back([this, graphs = part.graphs](rdf::Batch rows) { return pass_on(std::move(rows), graphs); });
+    for (Translation::Part& part : parts_) {
+      inlets_.emplace_back([this, &part](rdf::Batch rows) { return pass_on(std::move(rows), part); });
       orders.push_back({std::move(part.request), &inlets_.back()});
     }
   }
@@ -66,10 +92,10 @@ class GrantedSource::Delivery {
   }
 
  private:
-  Task<> pass_on(rdf::Batch rows, const VariableSet& graphs) {
-    for (const Variable& graph : graphs) {
+  Task<> pass_on(rdf::Batch rows, const Translation::Part& part) {
+    for (const Variable& graph : part.graphs) {
       const rdf::Columns names(rows, {&graph, 1});
-      rows.keep_rows(rdf::rows_where(rows.rows, [&](uint32_t row) { return grant_.allows(names.at(row, 0)); }));
+      rows.keep_rows(rdf::rows_where(rows.rows, [&](uint32_t row) { return part.grant->allows(names.at(row, 0)); }));
     }
     if (rows.rows == 0) co_return;
     if (distinct_) co_return co_await distinct_->push(std::move(rows));
@@ -77,7 +103,7 @@ class GrantedSource::Delivery {
     co_await order_.sink->push(std::move(rows));
   }
 
-  const Grant& grant_;
+  std::vector<Translation::Part> parts_;
   const Order& order_;
   std::deque<FunctionSink> inlets_;
   std::optional<DistinctSink> distinct_;
@@ -85,35 +111,35 @@ class GrantedSource::Delivery {
 
 GrantedSource::GrantedSource(const Federation& federation, Source& source, const Grant& grant, Causes causes)
     : Source(source.config(), causes == Causes::Shown ? source.address() : source.name()),
-      source_(grant.has_default_graph() ? federation.without_union(source) : source),
+      learnt_(std::make_shared<Learnt>(federation, source, grant)),
+      source_(*learnt_->endpoint),
       grant_(grant),
-      causes_(causes),
-      learnt_(new Learnt{source_, config().union_default_graph}) {
-  const bool makes_no_difference = !grant.has_default_graph() && (learnt_->has_union || !grant.has_named_graphs());
-  if (const std::optional<bool> merges = makes_no_difference ? false : federation.merges_graphs(source)) {
-    learnt_->graphs = *merges ? Learnt::Graphs::Merged : Learnt::Graphs::Apart;
-  }
-}
+      causes_(causes) {}
 
 GrantedSource::GrantedSource(const GrantedSource& whole, Source& part)
     : Source(whole.config(), whole.address()),
+      learnt_(whole.learnt_),
       source_(part),
       grant_(whole.grant_),
-      causes_(whole.causes_),
-      learnt_(whole.learnt_) {}
+      causes_(whole.causes_) {}
 
 GraphLimit GrantedSource::limit() const {
   const Learnt::Graphs graphs = learnt_->graphs;
   return {grant_,
-          {.own_triples = grant_.has_default_graph() && graphs != Learnt::Graphs::Merged,
+          {.own_triples = learnt_->may_read_default && graphs != Learnt::Graphs::Merged,
            .named_graphs = grant_.has_named_graphs() && (learnt_->has_union || graphs != Learnt::Graphs::Apart)}};
 }
 
 Task<> GrantedSource::find_out_merging(Caller caller) {
   const async::Semaphore::Permit alone = co_await learnt_->finding_out.acquire(caller.context);
   if (learnt_->graphs != Learnt::Graphs::Unknown) co_return;
-  const bool merges = co_await default_graph_merges_named(learnt_->endpoint, caller);
-  learnt_->graphs = merges ? Learnt::Graphs::Merged : Learnt::Graphs::Apart;
+  const std::optional<bool> merges = co_await default_graph_merges_named(*learnt_->endpoint, grant_, caller);
+  if (!merges) {
+    throw UnclearDefaultGraph(
+        failure("does not show whether its default graph merges its named graphs, which a user's 'graphs' depend on; "
+                "set 'merges_graphs' on it to true or false"));
+  }
+  learnt_->graphs = *merges ? Learnt::Graphs::Merged : Learnt::Graphs::Apart;
 }
 
 template <class Cause>
@@ -121,6 +147,8 @@ Task<> GrantedSource::hiding(Task<> task) const {
   try {
     co_await task;
   } catch (const Cancelled&) {
+    throw;
+  } catch (const UnclearDefaultGraph&) {
     throw;
   } catch (const Cause& cause) {
     // The sinks that it pushes to may fail on behalf of another source.
@@ -169,27 +197,38 @@ bool GrantedSource::evaluates(const PatternPtr& pattern) const {
   return filter != nullptr && source_.evaluates(filter->input);
 }
 
+void GrantedSource::add_checked_parts(const Request& request, const std::vector<TriplePattern>& readings,
+                                      Translation& translation) const {
+  // A database makes a WHERE of one wildcard or one list, but not of a choice among them.
+  std::vector<Grant> pieces;
+  if (config().type == "sql" && graph_variables(readings).size() == 1) pieces = grant_.pieces();
+  if (pieces.empty() || pieces.size() > kMostPieces) pieces = {grant_};
+  for (Grant& piece : pieces) translation.parts.push_back(checked_here(request, readings, std::move(piece)));
+}
+
 GrantedSource::Translation::Part GrantedSource::checked_here(Request request,
-                                                             const std::vector<TriplePattern>& readings) const {
+                                                             const std::vector<TriplePattern>& readings,
+                                                             Grant grant) const {
   const VariableSet graphs = graph_variables(readings);
   request.pattern = make_pattern(Bgp{readings});
   request.variables = (VariableSet(request.variables) | graphs).list();
   request.limit.reset();
   // An engine with its own idea of expressions is sent only tests of a bare variable, to which STR is then added.
-  const Profile* profile = profile_of(learnt_->endpoint);
+  const Profile* profile = profile_of(*learnt_->endpoint);
   const bool is_standard = profile == nullptr || profile->standard_expressions;
-  const std::vector<rdf::OwnedTerm> listed = grant_.listed_graphs();
+  const std::vector<rdf::OwnedTerm> listed = grant.listed_graphs();
+  const bool fits_filter = listed.empty() || (config().type == "sql" && listed.size() <= kMostGraphsInFilter);
   for (const Variable& graph : graphs) {
-    if (request.keys || listed.empty()) {
+    if (request.keys || fits_filter) {
       request.filters.push_back(
-          grant_.condition(graph, is_standard ? Grant::Spelling::Standard : Grant::Spelling::WithoutStr));
+          grant.condition(graph, is_standard ? Grant::Spelling::Standard : Grant::Spelling::WithoutStr));
       continue;
     }
     rdf::Batch keys{listed.size(), {graph}, {{}}};
     for (const rdf::OwnedTerm& name : listed) keys.columns[0].push_back(name.get());
     request.keys = std::make_shared<rdf::Batch>(rdf::detached(std::move(keys)));
   }
-  return {std::move(request), graphs};
+  return {std::move(request), graphs, std::move(grant)};
 }
 
 GrantedSource::Translation GrantedSource::translate(const Request& request) const {
@@ -201,14 +240,16 @@ GrantedSource::Translation GrantedSource::translate(const Request& request) cons
   if (sent.pattern && (sent.pattern->as<Bgp>() != nullptr || source_.evaluates(sent.pattern))) return {{{sent}}};
 
   if (const auto* filter = bgp != nullptr ? sent.pattern->as<Filter>() : nullptr) {
-    return {{checked_here(request, filter->input->as<Bgp>()->triples)}};
+    Translation translation;
+    add_checked_parts(request, filter->input->as<Bgp>()->triples, translation);
+    return translation;
   }
   if (bgp == nullptr || bgp->triples.size() != 1) throw failure("changed while the query ran; run it again");
   Translation translation{.may_repeat = !request.distinct};
   if (translation.may_repeat) sent.variables = request.pattern->certain.list();
   sent.counts = false;
   for (const TriplePattern& reading : limit.readings(bgp->triples.front())) {
-    translation.parts.push_back(checked_here(sent, {reading}));
+    add_checked_parts(sent, {reading}, translation);
   }
   return translation;
 }
@@ -228,7 +269,7 @@ Task<> GrantedSource::deliver(std::span<const Order> orders, Caller caller) {
   std::vector<Order> sent;
   for (const Order& order : orders) {
     if (reads_default_graph(order.request.pattern)) co_await find_out_merging(caller);
-    deliveries.emplace_back(grant_, translate(order.request), order, caller, sent);
+    deliveries.emplace_back(translate(order.request), order, caller, sent);
   }
   if (!sent.empty()) co_await source_.fetch_all(sent, caller);
   for (Delivery& delivery : deliveries) co_await delivery.finish();

@@ -38,8 +38,9 @@ class GrantedSource final : public Source {
   struct Translation {
     struct Part {
       Request request;
-      /// Rows in which one of these names another graph are dropped here.
+      /// Rows in which one of these names a graph outside `grant` are dropped here.
       sparql::VariableSet graphs;
+      std::optional<Grant> grant;
     };
     std::vector<Part> parts;
     /// A solution may come from several graphs, and its repeats are dropped here too.
@@ -48,7 +49,10 @@ class GrantedSource final : public Source {
   class Delivery;
 
   Translation translate(const Request& request) const;
-  Translation::Part checked_here(Request request, const std::vector<sparql::TriplePattern>& readings) const;
+  void add_checked_parts(const Request& request, const std::vector<sparql::TriplePattern>& readings,
+                         Translation& translation) const;
+  Translation::Part checked_here(Request request, const std::vector<sparql::TriplePattern>& readings,
+                                 Grant grant) const;
   async::Task<> find_out_merging(Caller caller);
   async::Task<> probe_into(const std::vector<sparql::TriplePattern>& patterns, std::vector<Estimate>& estimates,
                            Caller caller);
@@ -57,10 +61,10 @@ class GrantedSource final : public Source {
   template <class Cause>
   async::Task<> hiding(async::Task<> task) const;
 
+  std::shared_ptr<Learnt> learnt_;
   Source& source_;
   const Grant& grant_;
   Causes causes_;
-  std::shared_ptr<Learnt> learnt_;
 };
 
 }  // namespace weft::federation

@@ -1,72 +1,124 @@
 #include "federation/access/merged_graphs.h"
 
-#include <algorithm>
+#include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/split.hpp>
 
+#include "federation/catalog.h"
 #include "federation/endpoint/endpoint_source.h"
 #include "federation/sinks.h"
-#include "rdf/row_set.h"
+#include "federation/view/view_source.h"
 
 namespace weft::federation {
 
+using async::Task;
 using namespace sparql;
 
 namespace {
 
-constexpr uint64_t kSampleRows = 32;
+const Variable kGraph = "g";
+/// The one variable that is fetched: a predicate is never a blank node.
+const Variable kFetched = "p";
 
-/// As much of the triples as can be asked for, which blank nodes cannot.
-rdf::Batch keys_among(const rdf::Batch& sample) {
-  for (const std::vector<Variable>& variables : {std::vector<Variable>{"s", "p", "o"}, {"p", "o"}, {"s", "p"}}) {
-    rdf::Batch keys = distinct_rows(sample, variables);
-    keys.keep_rows(rdf::rows_where(keys.rows, [&](uint32_t row) {
-      return std::ranges::none_of(keys.columns, [&](const rdf::Column& column) { return column[row].is_blank(); });
-    }));
-    if (keys.rows > 0) return keys;
-  }
-  return distinct_rows(sample, {"p"});
+PatternPtr triples_in(const std::optional<Slot>& graph) {
+  return make_pattern(Bgp{{{Slot("s"), Slot(kFetched), Slot("o"), graph}}});
+}
+PatternPtr default_triples() { return triples_in(std::nullopt); }
+PatternPtr named_triples() { return triples_in(Slot(kGraph)); }
+ExprPtr negation(ExprPtr condition) { return make_call(Function::Not, {std::move(condition)}); }
+
+PatternPtr without(PatternPtr triples, PatternPtr others) {
+  return make_pattern(Filter{std::move(triples), negation(make_expr(Exists{std::move(others)}))});
 }
 
-PatternPtr any_triple_in(const std::optional<Slot>& graph) {
-  return make_pattern(Bgp{{{Slot("s"), Slot("p"), Slot("o"), graph}}});
+/// The named triples that the user finds in the default graph if it merges them and not if it has copies, or the
+/// reverse.
+PatternPtr disputed_triples(const Grant& grant) {
+  if (!grant.has_named_graphs()) return named_triples();
+  const ExprPtr is_granted =
+      make_call(Function::And, {make_call(Function::IsIri, {make_expr(kGraph)}), grant.condition(kGraph)});
+  return make_pattern(Filter{named_triples(), grant.has_default_graph() ? negation(is_granted) : is_granted});
 }
 
-async::Task<rdf::Batch> matches_of(const rdf::Batch& keys, std::optional<Slot> graph, Source& endpoint, Caller caller) {
-  const Request request{.pattern = any_triple_in(graph),
-                        .variables = keys.variables,
-                        .keys = std::make_shared<rdf::Batch>(keys),
-                        .distinct = true};
+Task<rdf::Batch> first_row(PatternPtr pattern, Source& endpoint, Caller caller) {
+  const Request request{.pattern = std::move(pattern), .variables = {kFetched}, .limit = 1};
   CollectingSink rows;
   co_await endpoint.fetch(request, rows, caller);
   co_return rows.take();
 }
 
+Task<bool> has_match(PatternPtr pattern, Source& endpoint, Caller caller) {
+  const rdf::Batch row = co_await first_row(std::move(pattern), endpoint, caller);
+  co_return row.rows > 0;
+}
+
+PatternPtr question_to_weft() {
+  return make_pattern(Extend{make_pattern(Bgp{}), kFetched, make_expr(NamedCall{.iri = kMergesGraphs})});
+}
+
+Task<std::optional<bool>> own_word_of(Source& weft, Caller caller) {
+  const rdf::Batch row = co_await first_row(question_to_weft(), weft, caller);
+  const rdf::Term word = row.rows > 0 ? rdf::Columns(row, {&kFetched, 1}).at(0, 0) : rdf::Term();
+  if (word.type() != rdf::TermType::Boolean) co_return std::nullopt;
+  co_return word == rdf::Term::boolean(true);
+}
+
 }  // namespace
 
-async::Task<bool> default_graph_merges_named(Source& endpoint, Caller caller) {
+std::optional<bool> any_member_merges_graphs(const Catalog& catalog) {
+  std::optional<bool> merges = false;
+  for (const SourceConfig& source : catalog.sources) {
+    if (source.service_only) continue;
+    const auto declared = catalog.merges_graphs.find(source.name);
+    const bool is_declared = declared != catalog.merges_graphs.end();
+    if (source.union_default_graph || (is_declared && declared->second)) return true;
+    if (!is_declared && source.type == "sparql") merges.reset();
+  }
+  return merges;
+}
+
+Task<std::optional<bool>> default_graph_merges_named(Source& endpoint, const Grant& grant, Caller caller) {
+  if (const auto* viewed = dynamic_cast<const ViewSource*>(&endpoint)) {
+    co_return co_await default_graph_merges_named(viewed->held(), grant, caller);
+  }
   caller.replies = nullptr;
   co_await endpoint.probe({}, caller);
-  const bool chooses_default_graph = endpoint.config().url.find("default-graph-uri=") != std::string::npos;
-  if (profile_of(endpoint) == &virtuoso_profile() && !chooses_default_graph) co_return true;
+  const Profile* profile = profile_of(endpoint);
+  if (profile == &virtuoso_profile()) co_return true;
 
-  const std::optional graph = Slot("g");
-  const Request named{.pattern = any_triple_in(graph), .variables = {"s", "p", "o"}, .limit = kSampleRows};
-  CollectingSink rows;
-  co_await endpoint.fetch(named, rows, caller);
-  const rdf::Batch sample = rows.take();
-  if (sample.rows == 0) co_return false;
+  const bool is_weft = profile != nullptr && profile->tells_of_merged_graphs;
+  if (is_weft) {
+    const std::optional<bool> word = co_await own_word_of(endpoint, caller);
+    if (word) co_return word;
+  }
+  const bool keeps_one_apart = co_await has_match(without(named_triples(), default_triples()), endpoint, caller);
+  // That one of a weft's sources keeps its graphs apart proves nothing of the others.
+  if (keeps_one_apart && !is_weft) co_return false;
+  if (!keeps_one_apart) {
+    const bool has_own_triples = co_await has_match(without(default_triples(), named_triples()), endpoint, caller);
+    if (!has_own_triples) co_return true;
+  }
+  const bool matters = co_await has_match(disputed_triples(grant), endpoint, caller);
+  if (matters) co_return std::nullopt;
+  co_return false;
+}
 
-  rdf::Batch keys = keys_among(sample);
-  rdf::RowSet in_default_graph(keys.variables);
-  in_default_graph.insert(co_await matches_of(keys, std::nullopt, endpoint, caller));
-  const std::vector<uint32_t> numbers = in_default_graph.find(keys);
-  keys.keep_rows(rdf::rows_where(keys.rows, [&](uint32_t row) { return numbers[row] == rdf::RowSet::kAbsent; }));
-  if (keys.rows == 0) co_return true;
-
-  // A triple that was deleted in between, or that the engine cannot find again, proves nothing.
-  rdf::RowSet still_named(keys.variables);
-  still_named.insert(co_await matches_of(keys, graph, endpoint, caller));
-  const bool has_no_proof = still_named.select_present(keys).empty();
-  co_return has_no_proof;
+std::optional<ListedGraphs> listed_default_graphs(const std::string& url, const Grant& grant) {
+  const size_t mark = url.find('?');
+  if (mark == std::string::npos) return std::nullopt;
+  const std::string query = url.substr(mark + 1, url.find('#') - mark - 1);
+  std::vector<std::string> parameters;
+  boost::split(parameters, query, [](char c) { return c == '&'; });
+  bool is_any_granted = false;
+  const size_t withheld = std::erase_if(parameters, [&](const std::string& parameter) {
+    constexpr std::string_view kName = "default-graph-uri=";
+    const std::string decoded = form_decoded(parameter);
+    if (!decoded.starts_with(kName) || decoded == kName) return false;
+    const bool is_granted = grant.allows(rdf::Term::iri(std::string_view(decoded).substr(kName.size())));
+    is_any_granted |= is_granted;
+    return !is_granted;
+  });
+  if (withheld == 0 && !is_any_granted) return std::nullopt;
+  return ListedGraphs{url.substr(0, mark + 1) + boost::join(parameters, "&"), is_any_granted};
 }
 
 }  // namespace weft::federation

@@ -13,6 +13,7 @@
 #include "federation/endpoint/request_form.h"
 #include "federation/endpoint/shared_request.h"
 #include "federation/suggestion.h"
+#include "federation/view/view_source.h"
 
 namespace weft::federation {
 namespace {
@@ -181,11 +182,13 @@ void check_engine(const SourceConfig& config) {
 }  // namespace
 
 void recall_engine(Source& source, std::string_view engine) {
+  if (const auto* viewed = dynamic_cast<const ViewSource*>(&source)) return recall_engine(viewed->held(), engine);
   auto* endpoint = dynamic_cast<EndpointSource*>(&source);
   if (endpoint != nullptr && profile_named(engine) != nullptr) endpoint->identify(*profile_named(engine));
 }
 
 const Profile* profile_of(const Source& source) {
+  if (const auto* viewed = dynamic_cast<const ViewSource*>(&source)) return profile_of(viewed->held());
   const auto* endpoint = dynamic_cast<const EndpointSource*>(&source);
   return endpoint != nullptr ? endpoint->known_profile() : nullptr;
 }

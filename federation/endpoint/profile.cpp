@@ -23,6 +23,7 @@ constexpr std::array kProfiles = {
             .cuts_doubles = true,
             .numeric_json_booleans = true,
             .misescapes_xml = true},
+    Profile{.name = "weft", .server = "weft/", .tells_of_merged_graphs = true},
     Profile{.name = "blazegraph", .server = "wdqs", .block_keys = 251, .orders_by_code_point = false},
     Profile{.name = "fuseki", .server = "apache jena fuseki", .block_keys = 997},
     Profile{.name = "graphdb", .server = "graphdb"},

@@ -36,6 +36,8 @@ struct Profile {
   /// Its XML holds carriage returns unescaped, which a parser would turn into line feeds, and escapes XML literals
   /// twice.
   bool misescapes_xml = false;
+  /// It can be asked whether its default graph holds its named graphs.
+  bool tells_of_merged_graphs = false;
 };
 
 std::span<const Profile> profiles();

@@ -4,6 +4,8 @@
 
 #include "federation/sql/spelling.h"
 #include "federation/sql/term_search.h"
+#include "rdf/iri.h"
+#include "sparql/unicode.h"
 
 namespace weft::federation::sql {
 namespace {
@@ -102,20 +104,57 @@ std::optional<Condition> as_text_search(const Test& test, const Column& column) 
   return ContainsText{test.term.column(0), std::string(test.constants[0].text()), test.function == Function::StrStarts};
 }
 
-/// Whether the filter is STRSTARTS(STR(?x), "text"), and the template of ?x begins with other text.
-bool asks_for_another_start(const Branch& branch, const sparql::Expr& filter) {
+/// STRSTARTS(STR(?x), "text"), where ?x is an IRI.
+struct IriStart {
+  SymbolicTerm term;
+  std::string_view wanted;
+
+  bool fits(std::string_view known) const { return known.starts_with(wanted) || wanted.starts_with(known); }
+  bool fits_after_base() const { return term->checks_iri && fits(term->base + term->texts[0]); }
+};
+
+std::optional<IriStart> as_iri_start(const Branch& branch, const sparql::Expr& filter) {
   const auto* call = filter.as<sparql::Call>();
-  if (call == nullptr || call->function != Function::StrStarts) return false;
+  if (call == nullptr || call->function != Function::StrStarts) return std::nullopt;
   const auto* start = call->arguments[1]->as<rdf::OwnedTerm>();
   const std::optional<Test> spelled = as_test(branch, *call->arguments[0]);
-  if (start == nullptr || !spelled || spelled->function != Function::Str) return false;
-  const TermTemplate& form = *spelled->term.form;
-  if (form.kind != TermKind::Iri) return false;
-  const std::string_view wanted = (*start)->text();
-  if (form.is_constant()) return !form.constant->text().starts_with(wanted);
-  const auto fits = [&](std::string_view known) { return known.starts_with(wanted) || wanted.starts_with(known); };
-  const bool fits_after_base = form.checks_iri && fits(form.base + form.texts[0]);
-  return !fits(form.texts[0]) && !fits_after_base;
+  if (start == nullptr || (*start)->type() != rdf::TermType::String) return std::nullopt;
+  if (!spelled || spelled->function != Function::Str || spelled->term->kind != TermKind::Iri) return std::nullopt;
+  return spelled->term->is_opaque() ? std::nullopt : std::optional(IriStart{spelled->term, (*start)->text()});
+}
+
+/// Whether the filter wants an IRI to begin with other text than its template does.
+bool asks_for_another_start(const Branch& branch, const sparql::Expr& filter) {
+  const std::optional<IriStart> start = as_iri_start(branch, filter);
+  if (!start) return false;
+  if (start->term->is_constant()) return !start->term->constant->text().starts_with(start->wanted);
+  return !start->fits(start->term->texts[0]) && !start->fits_after_base();
+}
+
+/// How a value begins whose IRI-safe form begins with `spelled`, which may end within a character.
+std::string unescaped_start(std::string_view spelled) {
+  const std::string_view before_escapes = spelled.substr(0, spelled.find('%'));
+  if (spelled.size() < 3 || spelled.find('%', spelled.size() - 2) != std::string_view::npos) {
+    return std::string(before_escapes);
+  }
+  const std::string text = unescape(spelled, '%');
+  std::string respelled;
+  append_iri_safe(respelled, text);
+  return respelled == spelled ? text : std::string(before_escapes);
+}
+
+/// What is wanted past the start of the template, as a test of its first column.
+std::optional<Condition> as_column_start(const IriStart& start) {
+  const TermTemplate& form = *start.term.form;
+  if (form.is_constant() || !start.wanted.starts_with(form.texts[0])) return std::nullopt;
+  if (start.fits_after_base() && !form.base.empty() && !rdf::is_absolute_iri(form.texts[0])) return std::nullopt;
+  if (form.texts[1].empty() && form.columns.size() > 1) return std::nullopt;
+  std::string_view rest = start.wanted.substr(form.texts[0].size());
+  // The value may end wherever the text after it could begin.
+  if (!form.texts[1].empty()) rest = rest.substr(0, rest.find(form.texts[1].front()));
+  const std::string text = form.iri_safe ? unescaped_start(rest) : std::string(rest);
+  if (sparql::find_invalid_utf8(text) != std::string_view::npos) return std::nullopt;
+  return as_text_search({Function::StrStarts, start.term, {rdf::Term::string(text)}}, *form.columns[0]);
 }
 
 /// The operands of an Or, or else the filter alone, without those that the branch's templates rule out.
@@ -138,6 +177,10 @@ class Pushdown {
     if (!condition) condition = as_text_search(test, *column);
     if (condition) conditions.push_back(std::move(*condition));
     return true;
+  }
+
+  void push(const IriStart& start) {
+    if (std::optional<Condition> condition = as_column_start(start)) conditions.push_back(std::move(*condition));
   }
 
   std::vector<Condition> conditions;
@@ -168,8 +211,10 @@ std::optional<std::vector<Condition>> push_filters(const Branch& branch, std::sp
     for (const sparql::ExprPtr& part : sparql::conjuncts(filter)) {
       const std::vector<sparql::ExprPtr> alternatives = possible_alternatives(branch, part);
       if (alternatives.empty()) return std::nullopt;
-      const std::optional<Test> test = alternatives.size() == 1 ? as_test(branch, *alternatives.front()) : std::nullopt;
-      if (test && pushdown.conditions.size() < kMaxConditions && !pushdown.push(*test)) return std::nullopt;
+      if (alternatives.size() > 1 || pushdown.conditions.size() >= kMaxConditions) continue;
+      if (const std::optional<IriStart> start = as_iri_start(branch, *alternatives.front())) pushdown.push(*start);
+      const std::optional<Test> test = as_test(branch, *alternatives.front());
+      if (test && !pushdown.push(*test)) return std::nullopt;
     }
   }
   return std::move(pushdown.conditions);

@@ -10,8 +10,8 @@ import pytest
 
 from tests.end_to_end.commands import (R2RML_PROLOGUE, assert_fails, endpoint_source, file_source, output_of,
                                        rows_of, run_query, turtle_file, write)
-from tests.end_to_end.relay import ask, relay_to
-from tests.server.serving import Served, serve
+from tests.end_to_end.relay import Reply, relay_to
+from tests.server.serving import Response, Served, serve
 from tests.support import weft
 from tests.support.databases import create_sqlite
 from tests.support.servers import Virtuoso
@@ -67,34 +67,31 @@ def test_no_form_of_query_reaches_another_graph(server: Served) -> None:
     assert server.ask("SELECT * { ?s ?p ?o }", "t-ann", f"/sparql?default-graph-uri={EXAMPLE}customer/17").rows == []
 
 
-def test_another_spelling_of_a_members_address_is_limited_too() -> None:
-    with serve("-s", turtle_file("data.trig", DATA)) as inner:
-        with serve("-c", catalog_with(endpoint_source(inner.url), allow_services=[inner.url])) as server:
-            for address in [inner.url, inner.url + "?x=1", inner.url + "/"]:
-                query = f"SELECT ?o {{ SERVICE <{address}> {{ GRAPH ?g {{ :b ?p ?o }} }} }}"
-                assert server.ask(query, "t-bob").rows == [":c"]
-            foreign = f"ASK {{ SERVICE <{inner.url}> {{ GRAPH ?g {{ ?s :pin ?o }} FILTER(:unknown(?o)) }} }}"
-            assert "does not know the function" in server.ask(foreign, "t-bob").text
+def test_any_address_on_a_members_server_is_limited_too() -> None:
+    with serve("-s", turtle_file("data.trig", DATA)) as inner, relay_to(inner.url) as member:
+        origin = member.url.removesuffix("sparql")
+        with relay_to(lambda _: Reply(b"", "text/plain", 307, {"Location": member.url})) as redirect:
+            catalog = catalog_with(endpoint_source(member.url), allow_services=[origin, redirect.url])
+            with serve("-c", catalog) as server:
+                def ask_at(address: str, token: str) -> Response:
+                    return server.ask(f"SELECT ?o {{ SERVICE <{address}> {{ GRAPH ?g {{ :b ?p ?o }} }} }}", token)
+
+                for address in [member.url, member.url + "/", origin + "/sparql", origin + "%73parql"]:
+                    assert ask_at(address, "t-bob").rows == [":c"]
+                for address, status in [(member.url + "?x=1", 403), (redirect.url, 502)]:
+                    assert ask_at(address, "t-owner").rows == ['"secret"', ":c"]
+                    assert ask_at(address, "t-bob").status == status
+                foreign = f"ASK {{ SERVICE <{member.url}> {{ GRAPH ?g {{ ?s :pin ?o }} FILTER(:unknown(?o)) }} }}"
+                assert "does not know the function" in server.ask(foreign, "t-bob").text
 
 
-def test_a_triple_that_is_deleted_while_weft_looks_does_not_hide_that_graphs_are_merged() -> None:
-    def merged(name: str, data: str) -> Path:
-        source = {**file_source(f"{name}.trig", data), "union_default_graph": True}
-        return weft.write_catalog(Path(f"{name}.toml"), {"sources": {"data": source}})
-
-    old, new = merged("old", DATA + ":old { :x :y :z }"), merged("new", DATA)
-    with serve("-c", old) as before, serve("-c", new) as after:
-        with relay_to(lambda query: ask(before.url if "LIMIT 32" in query else after.url, query)) as relay:
-            catalog = catalog_with(endpoint_source(relay.url))
-            assert rows_of(catalog, "SELECT ?o { :b ?p ?o }", "--user", "ann") == [":c"]
-            assert any(b"example.org/z" in exchange.reply.body for exchange in relay.exchanges)
-
-
-def test_merges_graphs_settles_what_a_sample_cannot() -> None:
-    with serve("-s", turtle_file("data.trig", ":a :p 1, 2 . :g { :a :p 1 }")) as inner:
-        for keys, rows in [({}, []), ({"merges_graphs": True}, []), ({"merges_graphs": False}, ["1", "2"])]:
-            catalog = catalog_with(endpoint_source(inner.url, **keys))
-            assert rows_of(catalog, "SELECT ?o { :a :p ?o }", "--user", "ann") == rows
+def test_the_label_of_a_blank_node_does_not_count_the_nodes_of_other_graphs() -> None:
+    data = ":hidden { [] :p 1 . [] :p 2 } <http://example.org/customer/1> { [] :p 3, 4 . [] :p 5 }"
+    with serve("-c", catalog_with(file_source("data.trig", data))) as server:
+        first, second = (server.ask("SELECT ?s { GRAPH ?g { ?s :p ?o } } ORDER BY ?o", "t-bob",
+                                    Accept="text/csv").text.split()[1:] for _ in range(2))
+    assert first[0] == first[1] != first[2]
+    assert not set(first) & set(second)
 
 
 def test_virtuoso_is_read_only_through_granted_graphs(virtuoso: Virtuoso) -> None:
@@ -157,6 +154,8 @@ def test_only_the_page_health_and_preflight_need_no_token() -> None:
                 response = server.request("GET", path, headers={"Authorization": authorization})
                 assert (response.status, response.headers["WWW-Authenticate"][:6]) == (401, "Bearer")
             assert server.request("GET", path, headers={"Authorization": "bearer  t-ann"}).status == 200
+        with server.send(b"POST /sparql HTTP/1.1\r\nContent-Length: 5000000\r\n\r\n") as before_its_body:
+            assert before_its_body.recv(12) == b"HTTP/1.1 401"
         assert [server.request("GET", path).status for path in ["/", "/page.js", "/health"]] == [200] * 3
         assert server.request("OPTIONS", "/sparql").status == 204
         assert "t-an" not in server.log()
@@ -178,6 +177,24 @@ def test_a_graph_for_each_customer_becomes_a_where_on_the_key(pattern: str) -> N
         assert output_of(run_query(catalog, query, "--user", user)) == "?sum\n40\n"
         plan = output_of(weft.run("explain", "-c", catalog, "--user", user, "-e", PROLOGUE + query))
         assert re.search(r"WHERE \w+\.customer (= 1|IN \(1\))", plan), plan
+
+
+@pytest.mark.parametrize("grant, totals", [(["eu*"], ["1", "2"]), (["eu%20w*"], ["2"]), (["eu%2*"], ["2"]),
+                                           (["eu*", "eu1", "eu1*", "asia", "x*"], ["1", "2", "3"])])
+def test_a_bad_row_outside_a_wildcard_is_not_read(grant: list[str], totals: list[str]) -> None:
+    url = create_sqlite(Path("shop.db"), """
+        CREATE TABLE orders (id INTEGER PRIMARY KEY, region TEXT NOT NULL, page TEXT NOT NULL) STRICT;
+        INSERT INTO orders VALUES (1, 'eu1', 'x:a'), (2, 'eu west', 'x:b'), (3, 'asia', 'x:c'), (4, 'us', 'x: <')""")
+    mapping = write("shop.ttl", R2RML_PROLOGUE + """
+        :orders rr:logicalTable [ rr:tableName "orders" ] ;
+            rr:subjectMap [ rr:column "page" ; rr:graphMap [ rr:template "http://example.org/c/{region}" ] ] ;
+            rr:predicateObjectMap [ rr:predicate :id ; rr:objectMap [ rr:column "id" ] ] .""")
+    catalog = weft.write_catalog(Path("catalog.toml"), {
+        "sources": {"shop": {"type": "sql", "url": url, "mapping": mapping}},
+        "server": {"users": {"ann": {"token": "t", "graphs": [f"{EXAMPLE}c/{graph}" for graph in grant]}}}})
+    query = "SELECT ?page ?id { GRAPH ?g { ?page :id ?id } }"
+    assert run_query(catalog, query).status != 0
+    assert sorted(row.split()[1] for row in rows_of(catalog, query, "--user", "ann")) == totals
 
 
 @pytest.mark.parametrize("section, mention", [

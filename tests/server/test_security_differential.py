@@ -22,7 +22,7 @@ from tests.differential.syntax import Query
 from tests.server.serving import Served, serve
 from tests.support.answers import Answer, computed_variables, describe_difference, same
 from tests.support.members import Member, deploy
-from tests.support.terms import DEFAULT_GRAPH, EXAMPLE, Quad, is_blank
+from tests.support.terms import DEFAULT_GRAPH, EXAMPLE, Quad
 
 ROUNDS = int(os.environ.get("WEFT_SECURITY_ROUNDS", 4))
 USERS_PER_ROUND = 4
@@ -52,8 +52,9 @@ def as_deployed(member: Member) -> Member:
     named = [quad for quad in member.quads if quad.graph != DEFAULT_GRAPH]
     if member.kind == MERGING:
         return dataclasses.replace(member, kind="sparql", quads=with_union(named))
-    looks_merged = all(quad._replace(graph=DEFAULT_GRAPH) in member.quads or any(map(is_blank, quad)) for quad in named)
-    if looks_merged and member.kind in ("sparql", "virtuoso"):
+    looks_merged = all(quad._replace(graph=DEFAULT_GRAPH) in member.quads for quad in named)
+    # Virtuoso's default graph is a named one that its url lists.
+    if member.kind == "virtuoso" or (looks_merged and member.kind == "sparql"):
         return dataclasses.replace(member, keys={**member.keys, "merges_graphs": False})
     return member
 
@@ -110,7 +111,7 @@ def run_round(rng: random.Random, kinds: list[str]) -> int:
 
 
 @pytest.mark.parametrize("kinds", [["file", "sqlite"], ["sparql", MERGING, "file"], ["virtuoso", "file"], ["sqlite"],
-                                   ["postgresql"]], ids="+".join)
+                                   ["postgresql"], ["tpf", "brtpf"]], ids="+".join)
 def test_a_user_sees_just_the_granted_graphs(kinds: list[str]) -> None:
     changed = sum(run_round(random.Random(f"{kinds}/{seed}"), kinds) for seed in range(ROUNDS))
     assert changed > 0.1 * ROUNDS * USERS_PER_ROUND * QUERIES_PER_USER, "too few queries touch hidden graphs"
