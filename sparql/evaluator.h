@@ -24,6 +24,8 @@ struct Environment {
   std::stop_token stop;
   /// May be null.
   const OwnFunctions* functions = nullptr;
+  /// What one expression may build for one batch. Past it, evaluation throws Error.
+  size_t most_built_bytes = SIZE_MAX;
 };
 
 /// An expression made ready to run a batch at a time. Many threads may use one at once.

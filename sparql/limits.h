@@ -11,5 +11,7 @@ inline constexpr size_t kMaxNesting = 256;
 inline constexpr size_t kMaxDepth = 1000;
 /// Triple patterns and other operands joined in one group.
 inline constexpr size_t kMaxJoinOperands = 2000;
+/// Variables, constants and calls in all the expressions of a query.
+inline constexpr size_t kMaxExpressionOperands = 250'000;
 
 }  // namespace weft::sparql

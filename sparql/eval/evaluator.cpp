@@ -48,8 +48,10 @@ class Compiler {
   NodePtr folded(const eval::Node& node) {
     const rdf::Batch one_row{.rows = 1};
     rdf::Arena arena;
-    Frame frame{one_row, arena, environment_.stop};
-    return constant(node.terms(frame, std::array<uint32_t, 1>{0}).front());
+    Frame frame{one_row, arena, environment_.stop, environment_.most_built_bytes};
+    const rdf::Term value = node.terms(frame, std::array<uint32_t, 1>{0}).front();
+    frame.check_room(constants_.bytes());
+    return constant(value);
   }
 
   NodePtr built_in(Function function, Nodes& operands) {
@@ -108,12 +110,14 @@ struct Evaluator::Program {
   std::shared_ptr<rdf::Arena> constants = std::make_shared<rdf::Arena>();
   NodePtr root;
   std::stop_token stop;
+  size_t most_built_bytes = 0;
 };
 
 Evaluator::Evaluator(const ExprPtr& expr, const Environment& environment) {
   auto program = std::make_unique<Program>();
   program->root = Compiler(environment, *program->constants).compile(*expr);
   program->stop = environment.stop;
+  program->most_built_bytes = environment.most_built_bytes;
   program_ = std::move(program);
 }
 
@@ -122,7 +126,7 @@ Evaluator::~Evaluator() = default;
 
 rdf::Column Evaluator::values(rdf::Batch& batch) const {
   const auto arena = std::make_shared<rdf::Arena>();
-  Frame frame{batch, *arena, program_->stop};
+  Frame frame{batch, *arena, program_->stop, program_->most_built_bytes};
   rdf::Column column;
   column.reserve(batch.rows);
   for_each_chunk(frame, [&](Rows rows) {
@@ -137,11 +141,12 @@ rdf::Column Evaluator::values(rdf::Batch& batch) const {
 
 rdf::Selection Evaluator::select(const rdf::Batch& batch) const {
   rdf::Arena arena;
-  Frame frame{batch, arena, program_->stop};
+  Frame frame{batch, arena, program_->stop, program_->most_built_bytes};
   rdf::Selection selected(batch.rows);
   size_t count = 0;
   for_each_chunk(frame, [&](Rows rows) {
     const eval::Truths truths = program_->root->truths(frame, rows);
+    arena = {};
     for (size_t i = 0; i < rows.size(); ++i) {
       selected[count] = rows[i];
       count += truths[i] == eval::Truth::True ? 1 : 0;

@@ -41,6 +41,11 @@ class VariableNode final : public Node {
 
 }  // namespace
 
+void Frame::refuse_size() const {
+  throw Error("an expression builds more than " + std::to_string(most_bytes >> 20) +
+              " MB for one batch of rows; raise 'memory_limit', or lower 'batch_rows'");
+}
+
 void Frame::check_stop() const {
   if (stop.stop_requested()) throw Cancelled();
 }

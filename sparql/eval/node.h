@@ -21,12 +21,18 @@ struct Frame {
   const rdf::Batch& batch;
   rdf::Arena& arena;
   const std::stop_token& stop;
+  size_t most_bytes;
   /// For a function to build its result in, so that it allocates nothing a row.
   std::string scratch;
 
   std::string& cleared_scratch() { return scratch.erase(); }
   /// Throws Cancelled.
   void check_stop() const;
+  /// Throws Error if the arena and so many more bytes pass `most_bytes`.
+  void check_room(size_t more = 0) const {
+    if (arena.bytes() + more > most_bytes) refuse_size();
+  }
+  [[noreturn]] void refuse_size() const;
 };
 
 using Rows = std::span<const uint32_t>;

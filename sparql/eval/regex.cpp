@@ -108,14 +108,15 @@ int Regex::search(std::string_view text, size_t from) const {
   return result;
 }
 
-bool Regex::replace(std::string_view text, std::string_view replacement, std::string& out) const {
+bool Regex::replace(std::string_view text, std::string_view replacement, size_t most_bytes, std::string& out) const {
   if (matches_empty_ || (!literal_ && !is_valid_replacement(replacement))) return false;
   size_t copied = 0;
   while (const int groups_set = search(text, copied)) {
     const PCRE2_SIZE* match = last_match();
     if (match[1] <= match[0]) return false;  // Such as \b, which does not match the empty string by itself.
     out += text.substr(copied, match[0] - copied);
-    append_replacement(text, replacement, groups_set, out);
+    append_replacement(text, replacement, groups_set, most_bytes, out);
+    if (out.size() > most_bytes) return true;
     copied = match[1];
   }
   out += text.substr(copied);
@@ -123,8 +124,8 @@ bool Regex::replace(std::string_view text, std::string_view replacement, std::st
 }
 
 void Regex::append_replacement(std::string_view text, std::string_view replacement, size_t groups_set,
-                               std::string& out) const {
-  for (size_t at = 0; at < replacement.size(); ++at) {
+                               size_t most_bytes, std::string& out) const {
+  for (size_t at = 0; at < replacement.size() && out.size() <= most_bytes; ++at) {
     if (out.size() > rdf::kMaxTermBytes) give_up(pattern_, "makes a string that is larger than the limit of 256 MB");
     if (literal_ || replacement[at] != '$') {
       if (!literal_ && replacement[at] == '\\') ++at;

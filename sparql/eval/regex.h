@@ -18,12 +18,13 @@ class Regex {
 
   bool matches(std::string_view text) const { return search(text, 0) > 0; }
   /// Appends what fn:replace gives. False if the pattern matches the empty string, or the replacement is invalid.
-  bool replace(std::string_view text, std::string_view replacement, std::string& out) const;
+  /// It stops early once `out` passes `most_bytes`.
+  bool replace(std::string_view text, std::string_view replacement, size_t most_bytes, std::string& out) const;
 
  private:
   /// One more than the highest group that took part, or zero for no match.
   int search(std::string_view text, size_t from) const;
-  void append_replacement(std::string_view text, std::string_view replacement, size_t groups_set,
+  void append_replacement(std::string_view text, std::string_view replacement, size_t groups_set, size_t most_bytes,
                           std::string& out) const;
 
   std::shared_ptr<pcre2_real_code_8> code_;

@@ -12,8 +12,9 @@ Term test(const Regex& regex, Arguments in, Frame&) { return Term::boolean(regex
 
 Term replace(const Regex& regex, Arguments in, Frame& frame) {
   std::string& out = frame.cleared_scratch();
-  return is_plain_string(in[2]) && regex.replace(in[0].text(), in[2].text(), out) ? string_like(in[0], out, frame)
-                                                                                  : Term();
+  if (!is_plain_string(in[2]) || !regex.replace(in[0].text(), in[2].text(), frame.most_bytes, out)) return {};
+  frame.check_room(out.size());
+  return string_like(in[0], out, frame);
 }
 
 std::optional<Regex> compile(Term pattern, Term flags) {

@@ -11,6 +11,7 @@ class StrictNode final : public Node {
       : arguments_(std::move(arguments)), function_(std::move(function)) {}
 
   rdf::Column terms(Frame& frame, Rows rows) const override {
+    frame.check_room(arguments_.size() * rows.size() * sizeof(Term));
     std::vector<rdf::Column> columns;
     for (const NodePtr& argument : arguments_) columns.push_back(argument->terms(frame, rows));
     frame.check_stop();
@@ -19,6 +20,7 @@ class StrictNode final : public Node {
     for (size_t row = 0; row < rows.size(); ++row) {
       for (size_t i = 0; i < columns.size(); ++i) values[i] = columns[i][row];
       if (std::ranges::all_of(values, &Term::is_bound)) result[row] = function_(values, frame);
+      frame.check_room();
     }
     return result;
   }

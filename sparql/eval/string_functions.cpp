@@ -95,6 +95,7 @@ Term concat(Arguments in, Frame& frame) {
   for (const Term part : in) {
     if (!is_string(part)) return {};
     one_language = one_language && equal_ignoring_ascii_case(part.language(), in[0].language());
+    frame.check_room(out.size() + part.text().size());
     if (out.size() <= rdf::kMaxTermBytes) out += part.text();  // Past that size the arena refuses it.
   }
   return one_language ? string_like(in[0], out, frame) : frame.arena.string(out);

@@ -154,6 +154,7 @@ class Grammar {
   /// Every use of a variable so far, which gives `*` its order.
   std::vector<Variable> uses_;
   size_t hidden_count_ = 0;
+  size_t operand_count_ = 0;
   std::map<std::string, BlankLabel> blank_labels_;
   /// Numbers the basic graph pattern that is being read.
   size_t block_ = 0, block_count_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sparql/limits.h"
 #include "sparql/syntax/grammar.h"
 
 namespace weft::sparql {
@@ -87,6 +88,10 @@ ExprPtr Grammar::unary() {
 }
 
 ExprPtr Grammar::primary() {
+  if (++operand_count_ > kMaxExpressionOperands) {
+    fail(fmt::format("the query's expressions pass the limit of {} operands; give a long list as VALUES",
+                     kMaxExpressionOperands));
+  }
   if (at(Token::Kind::Variable)) return make_expr(variable());
   if (at_iri()) return iri_or_call();
   if (at_constant()) return make_expr(constant());
