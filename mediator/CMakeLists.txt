@@ -1,5 +1,6 @@
 weft_library(weft_mediator
   analysis.cpp
+  blank_disguise.cpp
   catalog.cpp
   engine.cpp
   explanation.cpp
@@ -20,7 +21,7 @@ weft_library(weft_mediator
   terms.cpp
   totals.cpp
 )
-target_link_libraries(weft_mediator PUBLIC weft_execops weft_planner)
+target_link_libraries(weft_mediator PUBLIC weft_execops weft_planner PRIVATE OpenSSL::Crypto)
 target_compile_definitions(weft_mediator PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 
 # What a project that holds weft's sources links to. It sees the public headers alone.

@@ -1,5 +1,6 @@
 #include "weft/catalog.h"
 
+#include "federation/access/merged_graphs.h"
 #include "federation/access/server_keys.h"
 #include "federation/catalog.h"
 #include "mediator/own_source.h"
@@ -78,7 +79,14 @@ Catalog& Catalog::allow_any_service() {
   return *this;
 }
 
+Catalog& Catalog::tell_of_merged_graphs() {
+  const std::optional<bool> merges = federation::any_member_merges_graphs(*content_);
+  return add_function(federation::kMergesGraphs,
+                      [merges](const auto& /*arguments*/) { return merges ? Term::boolean(*merges) : Term(); });
+}
+
 const ServerSettings& Catalog::server() const { return content_->server; }
+std::optional<std::chrono::milliseconds> Catalog::timeout() const { return content_->settings.timeout; }
 bool Catalog::allows_partial_answers() const { return content_->settings.on_error == federation::OnError::Partial; }
 std::vector<std::filesystem::path> Catalog::files() const { return content_->files(); }
 

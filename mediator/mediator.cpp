@@ -21,6 +21,7 @@ rdf::OwnedTerm owned(const Term& term) {
 }
 
 sparql::Query parse(std::string_view text, const QueryOptions& options, const mediator::Engine& engine) {
+  if (options.graphs) const federation::Grant checked(*options.graphs);
   sparql::Query query = sparql::parse_query(text, {options.file, options.base, engine.prefixes});
   query.pattern = engine.functions.mark_calls(query.pattern);
   if (options.default_graphs.empty() && options.named_graphs.empty()) return query;
@@ -98,6 +99,7 @@ std::string Mediator::explain(std::string_view sparql, const ExplainOptions& how
                      how.analyze ? RunningQuery::Goal::Answer : RunningQuery::Goal::PlanOnly);
   while (query.next()) {
   }
+  if (how.warn) std::ranges::for_each(query.execution().warnings(), how.warn);
   return mediator::explanation(query.statistics(true), how);
 }
 

@@ -184,6 +184,9 @@ class OwnSource final : public federation::Source {
     } catch (const std::exception& error) {
       caller.context.throw_if_stopped();
       throw failure(fmt::format("failed: {}", error.what()));
+    } catch (...) {
+      caller.context.throw_if_stopped();
+      throw failure("failed: it threw something that is no std::exception");
     }
   }
 

@@ -22,9 +22,24 @@ class Results::Stream {
     return taken;
   }
 
+  /// If the query fails, the iterator is left at no row.
   void next_batch() {
+    leave_batch();
     batch = take();
     if (batch) columns.emplace(*batch, query->columns());
+  }
+
+  /// What the iterator has not passed of its batch, or else the next.
+  std::optional<rdf::Batch> take_unread() {
+    if (!batch) return take();
+    rdf::Batch rest = batch->slice(row, batch->rows - row);
+    leave_batch();
+    return rest;
+  }
+
+  void leave_batch() {
+    columns.reset();
+    batch.reset();
     row = 0;
   }
 
@@ -37,6 +52,7 @@ class Results::Stream {
 };
 
 Term Results::Row::operator[](size_t column) const {
+  if (!stream_->columns) throw InputError("the iterator is at no row");
   if (column >= stream_->columns->size()) throw InputError("the answer has no column " + std::to_string(column));
   return mediator::public_term(stream_->columns->at(stream_->row, column));
 }
@@ -50,7 +66,8 @@ Term Results::Row::operator[](std::string_view variable) const {
 }
 
 Results::Iterator& Results::Iterator::operator++() {
-  if (++row_.stream_->row == row_.stream_->batch->rows) row_.stream_->next_batch();
+  Stream& stream = *row_.stream_;
+  if (!stream.batch || ++stream.row == stream.batch->rows) stream.next_batch();
   return *this;
 }
 
@@ -95,7 +112,7 @@ void Results::write(Format format, const std::function<void(std::string_view)>& 
   }
   writer->begin(piece);
   std::optional<async::Clock::time_point> due;
-  while (const std::optional<rdf::Batch> batch = stream_->take()) {
+  while (const std::optional<rdf::Batch> batch = stream_->take_unread()) {
     writer->write(piece, *batch);
     if (!due) due = async::Clock::now() + kPatience;
     if (piece.empty() || (piece.size() < kPieceBytes && query.is_ready_by(*due))) continue;

@@ -7,12 +7,16 @@ namespace {
 
 using async::Task;
 
+/// What an expression may build for a batch, however small `memory_limit` is.
+constexpr size_t kLeastBuiltBytes = size_t{32} << 20;
+
 bool gives_graph(const sparql::Query& query) { return form_of(query) == Results::Form::Graph; }
 
 sparql::Environment environment_of(const sparql::Query& query, const Engine& engine, std::stop_token stop) {
   sparql::Environment environment = sparql::Environment::for_query(query.base);
   environment.stop = std::move(stop);
   environment.functions = &engine.functions;
+  environment.most_built_bytes = std::max(engine.memory.limit() / 2, kLeastBuiltBytes);
   return environment;
 }
 
@@ -55,10 +59,11 @@ RunningQuery::RunningQuery(std::shared_ptr<Engine> engine, sparql::Query query, 
       context_{runtime_.get(), stop_.get_token()},
       execution_(engine_->settings, environment_of(query_, *engine_, context_.stop), engine_->memory),
       solutions_(std::make_shared<PlanLoop>(*engine_, execution_, query_, options)) {
+  if (options.graphs) disguise_.emplace();
   if (const auto timeout = engine_->settings.timeout) {
     // The timer may fire just as the query is destroyed, so it reaches it only while the alarm still points here.
     alarm_->query = this;
-    timer_ = runtime_->call_at(start_ + *timeout, [alarm = alarm_] {
+    timer_ = runtime_->call_at(options.asked_at.value_or(start_) + *timeout, [alarm = alarm_] {
       const std::scoped_lock lock(alarm->mutex);
       if (alarm->query != nullptr) alarm->query->time_out();
     });
@@ -91,6 +96,7 @@ Task<> RunningQuery::run(Goal goal) {
 }
 
 Task<> RunningQuery::push(rdf::Batch batch) {
+  if (disguise_) disguise_->relabel(batch);
   std::unique_lock lock(mutex_);
   rows_ += batch.rows;
   batches_.push_back(std::move(batch));

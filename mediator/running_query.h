@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "async/signal.h"
+#include "mediator/blank_disguise.h"
 #include "mediator/plan_loop.h"
 
 namespace weft::mediator {
@@ -48,6 +49,7 @@ class RunningQuery final : private execops::Sink {
   std::shared_ptr<Engine> engine_;
   sparql::Query query_;
   bool hides_source_details_;
+  std::optional<BlankDisguise> disguise_;
   std::stop_source stop_;
   std::stop_callback<std::function<void()>> callers_stop_;
   Scheduler::Lease runtime_;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -44,8 +46,11 @@ class Catalog {
   Catalog& set(std::string_view setting, std::string_view value);
   /// Lets queries name any SERVICE address, unless `allow_services` narrows that. Only for queries that you trust.
   Catalog& allow_any_service();
+  /// Lets a weft that has this one as a source ask whether its default graph holds its named graphs.
+  Catalog& tell_of_merged_graphs();
 
   const ServerSettings& server() const;
+  std::optional<std::chrono::milliseconds> timeout() const;
   /// Whether `on_error` is "partial".
   bool allows_partial_answers() const;
   /// The files that it and its sources read: data, databases, mappings and certificates.

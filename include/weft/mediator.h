@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <memory>
@@ -36,6 +37,8 @@ struct QueryOptions {
   bool shows_source_details = false;
   /// A stop cancels the query.
   std::stop_token stop{};
+  /// For a query that has waited its turn: the setting `timeout` counts from here.
+  std::optional<std::chrono::steady_clock::time_point> asked_at{};
 };
 
 enum class PlanFormat { Text, Json, Dot };
@@ -44,6 +47,8 @@ struct ExplainOptions {
   PlanFormat format = PlanFormat::Text;
   /// Runs the query, and adds what each operator did.
   bool analyze = false;
+  /// Takes each of the run's `Results::warnings`.
+  std::function<void(const std::string&)> warn{};
 };
 
 struct SourceHealth {

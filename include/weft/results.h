@@ -69,7 +69,8 @@ class Results {
   void push_to(const std::function<bool(const Row&)>& sink);
   /// The answer to an ASK.
   bool boolean();
-  /// Writes the whole answer, a piece at a time. Throws InputError, before any piece, if the format cannot hold it.
+  /// Writes the answer from the row that the iterator is at, a piece at a time. Throws InputError, before any piece, if
+  /// the format cannot hold it.
   void write(Format format, const std::function<void(std::string_view)>& output);
   void write(Format format, std::ostream& output);
 

@@ -134,7 +134,7 @@ ExitCode query(const Arguments& arguments, const Catalog& catalog) {
 
 ExitCode explain(const Arguments& arguments, const Catalog& catalog) {
   const QueryText query = the_query(arguments, catalog);
-  ExplainOptions how{.analyze = arguments.analyze};
+  ExplainOptions how{.analyze = arguments.analyze, .warn = [](const std::string& warning) { report(warning); }};
   if (arguments.format == "json") how.format = PlanFormat::Json;
   if (arguments.format == "dot") how.format = PlanFormat::Dot;
   Output("").write(Mediator(catalog).explain(query.text, how, query.options));

@@ -18,9 +18,11 @@ ExitCode serve(Catalog catalog, const Arguments& arguments) {
   }
   if (!arguments.listen.empty()) catalog.set("server.listen", arguments.listen);
   Watcher::hold_signals();
-  const Mediator mediator(catalog);
-  server::Routes routes(mediator, catalog.server());
-  server::Listener listener(catalog.server(), [&](server::Connection& connection) { routes.serve(connection); });
+  const Mediator mediator(catalog.tell_of_merged_graphs());
+  server::Routes routes(mediator, catalog);
+  server::Listener listener(
+      catalog.server(), [&](server::Connection& connection) { routes.serve(connection); },
+      [&] { routes.count_turned_away(); });
   report(fmt::format("listening on http://{0}/sparql, with a web page at http://{0}/", listener.address()));
   if (listener.run(Watcher::open_signals())) return kWhole;
   report("some requests were cut off before their end; see 'drain_timeout'");

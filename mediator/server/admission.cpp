@@ -5,7 +5,7 @@
 
 namespace weft::server {
 
-Admission::Place Admission::enter(const std::stop_token& stop) {
+Admission::Place Admission::enter(const std::stop_token& stop, std::chrono::steady_clock::time_point deadline) {
   std::unique_lock lock(mutex_);
   if (running_ < most_running_) {
     ++running_;
@@ -17,9 +17,10 @@ Admission::Place Admission::enter(const std::stop_token& stop) {
   }
   Waiter waiter;
   const auto position = queue_.insert(queue_.end(), &waiter);
-  if (waiter.changed.wait(lock, stop, [&] { return waiter.has_place; })) return Place(this);
+  if (waiter.changed.wait_until(lock, stop, deadline, [&] { return waiter.has_place; })) return Place(this);
   queue_.erase(position);
-  throw Cancelled();
+  if (stop.stop_requested()) throw Cancelled();
+  throw Refusal(504, "the query passed its 'timeout' while it waited for one of the server's 'max_queries'");
 }
 
 void Admission::Leave::operator()(Admission* admission) const {

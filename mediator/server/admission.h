@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <list>
 #include <memory>
@@ -21,8 +22,8 @@ class Admission {
 
   Admission(size_t most_running, size_t most_queued) : most_running_(most_running), most_queued_(most_queued) {}
 
-  /// Waits for a place. Throws Refusal if the queue is full, and Cancelled on a stop.
-  Place enter(const std::stop_token& stop);
+  /// Waits for a place. Throws Refusal if the queue is full or the deadline passes, and Cancelled on a stop.
+  Place enter(const std::stop_token& stop, std::chrono::steady_clock::time_point deadline);
   Load load() const;
 
  private:

@@ -28,14 +28,13 @@ constexpr size_t kReadBytes = size_t{16} << 10;
 constexpr size_t kLeastProgressBytes = size_t{64} << 10;
 constexpr std::chrono::seconds kLinger{2};
 
-Request request_from(Parser::value_type message) {
+Request request_from(const Parser::value_type& message) {
   std::string_view target = message.target();
   if (target.starts_with("http://")) target.remove_prefix(std::min(target.size(), target.find('/', 7)));
   const std::string_view path = target.substr(0, target.find('?'));
   Request request{.method = message.method_string(),
                   .path = std::string(path),
-                  .query_string = std::string(target.substr(std::min(target.size(), path.size() + 1))),
-                  .body = std::move(message.body())};
+                  .query_string = std::string(target.substr(std::min(target.size(), path.size() + 1)))};
   for (const auto& field : message) {
     request.headers.emplace_back(boost::to_lower_copy(std::string(field.name_string())), field.value());
   }
@@ -49,15 +48,10 @@ class Connection::Exchange {
   Exchange(Socket socket, const ServerSettings& settings) : socket(std::move(socket)), settings_(settings) {}
 
   ~Exchange() {
-    if (state == State::Streaming && !is_chunked_) {
-      // Without chunks, an orderly end would mean that the answer is whole.
-      const linger reset{.l_onoff = 1, .l_linger = 0};
-      setsockopt(socket.descriptor, SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
-    } else if (has_unread_input_) {
-      // Closing with unread input resets the connection, and the client may then lose the response.
-      shutdown(socket.descriptor, SHUT_WR);
-      for (const auto deadline = Clock::now() + kLinger; Clock::now() < deadline && receive(deadline);) input_.clear();
-    }
+    if (!has_unread_input_ || state == State::Streaming) return;
+    // Closing with unread input resets the connection, and the client may then lose the response.
+    shutdown(socket.descriptor, SHUT_WR);
+    for (const auto deadline = Clock::now() + kLinger; Clock::now() < deadline && receive(deadline);) input_.clear();
   }
 
   std::optional<Request> next_request() {
@@ -65,16 +59,39 @@ class Connection::Exchange {
     keeps_alive_ = is_head_ = false;
     state = State::Awaited;
     head = {};
-    if (input_.size() == 0 && !wait_for_request()) return std::nullopt;
-    Parser parser;
+    response_deadline = Clock::time_point::max();
+    if (!wait_for_request()) return std::nullopt;
+    request_deadline_ = Clock::now() + settings_.client_timeout;
+    Parser& parser = parser_.emplace();
+    parser.header_limit(kMostHeaderBytes);
+    parser.body_limit(UINT64_MAX);
     has_unread_input_ = true;
-    if (!read(parser)) return std::nullopt;
-    has_unread_input_ = false;
+    while (!parser.is_header_done()) {
+      if (!read_some()) return std::nullopt;
+    }
+    has_unread_input_ = !parser.is_done();
     keeps_alive_ = parser.keep_alive();
     is_chunked_ = parser.get().version() >= 11;
     is_head_ = parser.get().method() == http::verb::head;
-    return request_from(parser.release());
+    return request_from(parser.get());
   }
+
+  std::string read_body() {
+    Parser& parser = *parser_;
+    if (parser.get().target().size() > settings_.max_request_size) throw too_large(414);
+    if (parser.content_length().value_or(0) > settings_.max_request_size) throw too_large(413);
+    parser.body_limit(settings_.max_request_size);
+    if (parser.get().version() >= 11 && beast::iequals(parser.get()[http::field::expect], "100-continue")) {
+      send("HTTP/1.1 100 Continue\r\n\r\n");
+    }
+    while (!parser.is_done()) {
+      if (!read_some()) throw ClientLost("the client left");
+    }
+    has_unread_input_ = false;
+    return std::move(parser.get().body());
+  }
+
+  bool has_client_left() const { return wait(POLLRDHUP, {}); }
 
   void respond(int status, std::string_view content_type, std::string_view body) {
     if (status != 204) head.content_length(body.size());
@@ -88,18 +105,22 @@ class Connection::Exchange {
     if (state == State::Awaited) {
       head.chunked(is_chunked_);
       keeps_alive_ &= is_chunked_;
+      if (!is_chunked_) reset_on_close(true);
       bytes = head_text(200, content_type);
     }
     if (!is_head_ && !piece.empty()) bytes += is_chunked_ ? fmt::format("{:x}\r\n{}\r\n", piece.size(), piece) : piece;
     if (!is_head_ && is_chunked_ && is_last) bytes += "0\r\n\r\n";
     send(bytes);
-    if (is_last) state = State::Done;
+    if (!is_last) return;
+    if (!is_chunked_) reset_on_close(false);
+    state = State::Done;
   }
 
   enum class State { Awaited, Streaming, Done };
   const Socket socket;
   State state = State::Done;
   http::response<http::empty_body> head;
+  Clock::time_point response_deadline;
 
  private:
   /// Which of them is ready first; null if none is by the deadline.
@@ -115,10 +136,32 @@ class Connection::Exchange {
     return wait({&own, 1}, deadline) != nullptr;
   }
 
+  /// Without chunks, an orderly end means that the answer is whole, and the kernel ends so even a process that is
+  /// killed.
+  void reset_on_close(bool resets) const {
+    const linger option{.l_onoff = resets ? 1 : 0, .l_linger = 0};
+    setsockopt(socket.descriptor, SOL_SOCKET, SO_LINGER, &option, sizeof option);
+  }
+
   bool wait_for_request() {
-    std::array<pollfd, 2> events = {{{socket.descriptor, POLLIN, 0}, {socket.draining, POLLIN, 0}}};
     const Clock::time_point deadline = Clock::now() + settings_.client_timeout;
-    return wait(events, deadline) == events.data() && receive(deadline);
+    while (true) {
+      // Some clients send an empty line after a body (RFC 9112, section 2.2).
+      const std::string_view unread(static_cast<const char*>(input_.data().data()), input_.size());
+      input_.consume(std::min(unread.size(), unread.find_first_not_of("\r\n")));
+      if (input_.size() > 0) return true;
+      if (Clock::now() > deadline || !wait_idly(deadline) || !receive(deadline)) return false;
+    }
+  }
+
+  /// True if there is input. A client that has had no response yet would not try again, and so is never evicted.
+  bool wait_idly(Clock::time_point deadline) const {
+    std::array<pollfd, 2> events = {{{socket.descriptor, POLLIN, 0}, {socket.draining, POLLIN, 0}}};
+    if (!parser_) return wait(events, deadline) == events.data();
+    *socket.activity = Activity::Idle;
+    const bool has_input = wait(events, deadline) == events.data();
+    Activity idle = Activity::Idle;
+    return socket.activity->compare_exchange_strong(idle, Activity::Busy) && has_input;
   }
 
   /// False at the end of the input, and at the deadline.
@@ -133,23 +176,11 @@ class Connection::Exchange {
   }
 
   /// False if the client left half way.
-  bool read(Parser& parser) {
-    parser.header_limit(kMostHeaderBytes);
-    parser.body_limit(settings_.max_request_size);
-    const Clock::time_point deadline = Clock::now() + settings_.client_timeout;
-    while (!parser.is_done()) {
-      const bool had_header = parser.is_header_done();
-      if (input_.size() > 0 && parse_some(parser)) {
-        if (!had_header && beast::iequals(parser.get()[http::field::expect], "100-continue")) {
-          send("HTTP/1.1 100 Continue\r\n\r\n");
-        }
-      } else if (Clock::now() > deadline || !receive(deadline)) {
-        if (Clock::now() < deadline) return false;
-        throw Refusal(408, "the request did not arrive within the server's 'client_timeout'");
-      }
-    }
-    if (parser.get().target().size() > settings_.max_request_size) throw too_large(414);
-    return true;
+  bool read_some() {
+    if (input_.size() > 0 && parse_some(*parser_)) return true;
+    if (Clock::now() <= request_deadline_ && receive(request_deadline_)) return true;
+    if (Clock::now() < request_deadline_) return false;
+    throw Refusal(408, "the request did not arrive within the server's 'client_timeout'");
   }
 
   /// False if it needs more input.
@@ -173,7 +204,7 @@ class Connection::Exchange {
 
   std::string head_text(int status, std::string_view content_type) {
     pollfd draining{socket.draining, POLLIN, 0};
-    keeps_alive_ &= wait({&draining, 1}, {}) == nullptr;
+    keeps_alive_ &= !has_unread_input_ && wait({&draining, 1}, {}) == nullptr;
     state = State::Streaming;
     head.result(status);
     head.set(http::field::server, fmt::format("weft/{}", version()));
@@ -186,13 +217,22 @@ class Connection::Exchange {
     return text;
   }
 
+  void wait_for_room(Clock::time_point deadline) const {
+    if (wait(POLLOUT, std::min(deadline, response_deadline))) return;
+    if (response_deadline < deadline)
+      throw Refusal(504, "the query passed its 'timeout' while its client was not reading");
+    throw ClientLost("the client read too slowly for 'client_timeout'");
+  }
+
   void send(std::string_view bytes) const {
     Clock::time_point deadline = Clock::now() + settings_.client_timeout;
     for (size_t progress = 0; !bytes.empty();) {
       const ssize_t size = ::send(socket.descriptor, bytes.data(), bytes.size(), MSG_NOSIGNAL);
       if (size < 0 && errno != EAGAIN) throw ClientLost("the client left");
-      if (size < 0 && !wait(POLLOUT, deadline)) throw ClientLost("the client read too slowly for 'client_timeout'");
-      if (size < 0) continue;
+      if (size < 0) {
+        wait_for_room(deadline);
+        continue;
+      }
       bytes.remove_prefix(size);
       progress += size;
       if (progress < kLeastProgressBytes) continue;
@@ -203,6 +243,9 @@ class Connection::Exchange {
 
   const ServerSettings& settings_;
   beast::flat_buffer input_;
+  /// Of the latest request.
+  std::optional<Parser> parser_;
+  Clock::time_point request_deadline_;
   bool keeps_alive_ = true;
   bool is_chunked_ = true;
   bool is_head_ = false;
@@ -215,6 +258,9 @@ Connection::~Connection() = default;
 
 const Connection::Socket& Connection::socket() const { return exchange_->socket; }
 std::optional<Request> Connection::next_request() { return exchange_->next_request(); }
+std::string Connection::read_body() { return exchange_->read_body(); }
+bool Connection::has_client_left() const { return exchange_->has_client_left(); }
+void Connection::set_deadline(Clock::time_point deadline) { exchange_->response_deadline = deadline; }
 void Connection::add_header(std::string name, std::string value) { exchange_->head.insert(name, value); }
 bool Connection::has_begun_response() const { return exchange_->state != Exchange::State::Awaited; }
 

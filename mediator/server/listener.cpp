@@ -8,6 +8,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstring>
@@ -22,6 +23,8 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kTick{100};
 /// For a cancelled query to tell its client why.
 constexpr std::chrono::seconds kGrace{1};
+constexpr std::chrono::seconds kLinger{2};
+constexpr size_t kMostTurnedAway = 256;
 /// With more than this waiting in the kernel, a client that reads slowly but steadily would look stalled.
 constexpr int kUnsentBytes = 256 << 10;
 constexpr std::string_view kTooManyClients =
@@ -37,7 +40,7 @@ int listen_on(const std::string& address) {
   const std::string port = colon == std::string::npos ? "" : address.substr(colon + 1);
   uint16_t number = 0;
   const auto [end, error] = std::from_chars(port.data(), port.data() + port.size(), number);
-  if (host.empty() || error != std::errc() || *end != '\0') {
+  if (host.empty() || host.find('/') != std::string::npos || error != std::errc() || *end != '\0') {
     throw InputError(fmt::format("the address to listen on is HOST:PORT, such as 127.0.0.1:7878, not '{}'", address));
   }
   const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
@@ -66,13 +69,6 @@ std::string address_of(int socket, int (*end)(int, sockaddr*, socklen_t*)) {
   return fmt::format(fmt::runtime(storage.ss_family == AF_INET6 ? "[{}]:{}" : "{}:{}"), host.data(), port.data());
 }
 
-void turn_away(int socket) {
-  // Unread input would turn the close into a reset.
-  recv(socket, nullptr, INT32_MAX, MSG_TRUNC);
-  send(socket, kTooManyClients.data(), kTooManyClients.size(), MSG_NOSIGNAL);
-  shutdown(socket, SHUT_WR);
-}
-
 }  // namespace
 
 void Listener::Descriptor::close() {
@@ -80,9 +76,10 @@ void Listener::Descriptor::close() {
   number_ = -1;
 }
 
-Listener::Listener(const ServerSettings& settings, Handler handler)
+Listener::Listener(const ServerSettings& settings, Handler handler, std::function<void()> on_turning_away)
     : settings_(settings),
       handler_(std::move(handler)),
+      on_turning_away_(std::move(on_turning_away)),
       listening_(listen_on(settings.listen)),
       draining_(eventfd(0, EFD_CLOEXEC)),
       client_ended_(eventfd(0, EFD_CLOEXEC)) {}
@@ -117,7 +114,11 @@ bool Listener::step(int signals) {
     clients_.remove_if([](const Client& client) { return client.has_ended.load(); });
   }
   if (events[1].revents != 0) accept_client();
-  if (Clock::now() >= next_tick_) notice_hang_ups();
+  if (Clock::now() >= next_tick_) {
+    next_tick_ = Clock::now() + kTick;
+    notice_hang_ups();
+    close_turned_away();
+  }
   signalfd_siginfo signal{};
   return events[2].revents != 0 && read(signals, &signal, sizeof signal) > 0;
 }
@@ -130,22 +131,51 @@ void Listener::accept_client() {
   }
   set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
   set_option(socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, kUnsentBytes);
+  if (!make_room()) return turn_away(socket);
   Client& client = clients_.emplace_back(socket);
   try {
-    if (clients_.size() <= settings_.max_connections) {
-      client.thread = std::jthread(&Listener::serve, this, std::ref(client), address_of(socket, getpeername));
-      return;
-    }
+    client.thread = std::jthread(&Listener::serve, this, std::ref(client), address_of(socket, getpeername));
   } catch (const std::system_error&) {
     // The system has no thread to spare, which is one more way of being full.
+    turn_away(client.socket.release());
+    clients_.pop_back();
   }
-  turn_away(socket);
-  clients_.pop_back();
+}
+
+bool Listener::make_room() {
+  using enum Connection::Activity;
+  if (clients_.size() < settings_.max_connections) return true;
+  const auto stays = [](const Client& client) { return !client.has_ended && client.activity != Evicted; };
+  if (std::cmp_less(std::ranges::count_if(clients_, stays), settings_.max_connections)) return true;
+  for (Client& client : clients_) {
+    Connection::Activity idle = Idle;
+    if (!client.activity.compare_exchange_strong(idle, Evicted)) continue;
+    shutdown(client.socket.get(), SHUT_RD);
+    return true;
+  }
+  return false;
+}
+
+void Listener::turn_away(int socket) {
+  on_turning_away_();
+  send(socket, kTooManyClients.data(), kTooManyClients.size(), MSG_NOSIGNAL);
+  shutdown(socket, SHUT_WR);
+  if (turned_away_.size() >= kMostTurnedAway) close_turned_away();
+  if (turned_away_.size() >= kMostTurnedAway) turned_away_.pop_front();
+  turned_away_.emplace_back(socket, Clock::now() + kLinger);
+}
+
+void Listener::close_turned_away() {
+  turned_away_.remove_if([](const TurnedAway& client) {
+    const ssize_t size = recv(client.socket.get(), nullptr, INT32_MAX, MSG_TRUNC);
+    return size == 0 || (size < 0 && errno != EAGAIN) || Clock::now() > client.deadline;
+  });
 }
 
 void Listener::serve(Client& client, std::string peer) {
   {
-    Connection connection({client.socket.get(), std::move(peer), draining_.get(), client.stop.get_token()}, settings_);
+    Connection connection(
+        {client.socket.get(), std::move(peer), draining_.get(), client.stop.get_token(), &client.activity}, settings_);
     handler_(connection);
   }
   client.has_ended = true;
@@ -154,7 +184,6 @@ void Listener::serve(Client& client, std::string peer) {
 
 // A client's own thread cannot see it leave while that waits for a query.
 void Listener::notice_hang_ups() {
-  next_tick_ = Clock::now() + kTick;
   std::vector<pollfd> events;
   events.reserve(clients_.size());
   for (const Client& client : clients_) events.push_back({client.socket.get(), POLLRDHUP, 0});

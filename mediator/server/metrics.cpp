@@ -54,7 +54,7 @@ void Metrics::count(const QueryRecord& record) {
 }
 
 std::string Metrics::of_requests(const std::string* only_user) const {
-  std::string counts = heading("weft_requests_total", "counter", "Requests to run or explain a query.");
+  std::string counts = heading("weft_requests_total", "counter", "Requests to run or explain a query, or unreadable.");
   std::string bytes = heading("weft_response_bytes_total", "counter", "Bytes of answers, before compression.");
   std::string times = heading("weft_request_seconds", "histogram", "From a request to the end of its response.");
   const std::scoped_lock lock(mutex_);
@@ -77,7 +77,7 @@ std::string Metrics::of_requests(const std::string* only_user) const {
   return counts + bytes + times;
 }
 
-std::string Metrics::of_mediator(const Totals& totals, Admission::Load load) {
+std::string Metrics::of_server(const Totals& totals, Admission::Load load) const {
   return single("weft_queries_total", "Queries that have ended.", totals.queries) +
          single("weft_query_failures_total", "Queries that failed while they ran.", totals.failures) +
          single("weft_rows_total", "Rows of answers.", totals.rows) +
@@ -85,6 +85,7 @@ std::string Metrics::of_mediator(const Totals& totals, Admission::Load load) {
          by_source("weft_source_bytes_total", "Bytes received.", totals, &SourceStatistics::bytes) +
          single("weft_queries_running", "Queries that run now.", load.running) +
          single("weft_queries_queued", "Queries that wait their turn.", load.queued) +
+         single("weft_connections_refused_total", "Connections past max_connections.", turned_away_) +
          single("process_resident_memory_bytes", "Resident memory.", resident_bytes());
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -14,9 +15,10 @@ namespace weft::server {
 class Metrics {
  public:
   void count(const QueryRecord& record);
+  void count_turned_away() { ++turned_away_; }
   /// Of all users' requests, or of one's.
   std::string of_requests(const std::string* only_user = nullptr) const;
-  static std::string of_mediator(const Totals& totals, Admission::Load load);
+  std::string of_server(const Totals& totals, Admission::Load load) const;
 
  private:
   static constexpr std::array kBoundsSeconds = {0.001, 0.005, 0.02, 0.1, 0.5, 2.0, 10.0, 60.0};
@@ -28,6 +30,7 @@ class Metrics {
     double seconds = 0;
   };
 
+  std::atomic<uint64_t> turned_away_ = 0;
   mutable std::mutex mutex_;
   std::map<std::string, OfUser> users_;
 };

@@ -28,16 +28,23 @@ std::string without_credentials(std::string text) {
   return text;
 }
 
+std::string_view beginning_of(std::string_view text, size_t most_bytes) {
+  if (text.size() <= most_bytes) return text;
+  while (most_bytes > 0 && (text[most_bytes] & 0xC0) == 0x80) --most_bytes;  // Not within a character.
+  text = text.substr(0, most_bytes);
+  // An address that is cut may have lost the mark that shows its credentials.
+  return text.substr(0, text.find("://", text.find_last_of("> \n") + 1));
+}
+
 std::string quoted(std::string_view text, size_t most_bytes) {
-  // Cut at a space, so that no address is left without the mark that shows its credentials.
-  const size_t end = text.size() > most_bytes ? text.find_last_of(" \n", most_bytes) + 1 : text.size();
-  std::string line = without_credentials(std::string(text.substr(0, end)));
+  const std::string_view shown = beginning_of(text, most_bytes);
+  std::string line = without_credentials(std::string(shown));
   std::ranges::replace_if(
       line, [](char c) { return c == '\n' || c == '\r' || c == '\t'; }, ' ');
   line = printable(line);
   boost::replace_all(line, "\\", "\\\\");
   boost::replace_all(line, "\"", "\\\"");
-  return fmt::format("\"{}{}\"", line, end < text.size() ? "..." : "");
+  return fmt::format("\"{}{}\"", line, shown.size() < text.size() ? "..." : "");
 }
 
 std::string time_of_day() {

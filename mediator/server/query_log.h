@@ -6,7 +6,7 @@
 
 namespace weft::server {
 
-/// What became of one request to run or explain a query.
+/// What became of one request to run or explain a query, or of one that could not be read.
 struct QueryRecord {
   std::string client, user, query;
   /// That of the failure, even if the response had begun with 200. 499 if the client left.

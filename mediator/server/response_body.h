@@ -15,12 +15,16 @@ class ResponseBody {
   ~ResponseBody();
 
   void send(std::string_view piece, bool is_last);
+  /// Keeps the last piece for `finish` to send.
+  void hold_last(std::string_view piece) { last_piece_ = piece; }
+  void finish() { send(last_piece_, true); }
 
  private:
   std::string compressed(std::string_view piece, bool is_last);
 
   Connection& connection_;
   std::string content_type_;
+  std::string last_piece_;
   /// Null if the body goes as it is.
   std::unique_ptr<z_stream_s> gzip_;
 };

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <boost/algorithm/string/replace.hpp>
 #include <sstream>
 #include <thread>
 
@@ -45,6 +46,58 @@ TEST(Mediator, CancellingOrDroppingResultsEndsTheQuery) {
   EXPECT_NE(dropped.begin(), Results::end());
 }
 
+TEST(Mediator, WritingGoesOnFromTheRowThatTheIteratorIsAt) {
+  Results results = Mediator(Catalog()).query("SELECT * { VALUES ?n { 1 2 3 } } ORDER BY ?n");
+  ++results.begin();
+  std::ostringstream out;
+  results.write(Format::Tsv, out);
+  EXPECT_EQ(out.view(), "?n\n2\n3\n");
+  EXPECT_EQ(count_rows(results), 0);
+}
+
+TEST(Mediator, AFailureIsThrownEachTimeTheResultsAreRead) {
+  Results results = Mediator(Catalog()).query(endless_query());
+  Results::Iterator row = results.begin();
+  results.cancel();
+  EXPECT_THROW(count_rows(results), Cancelled);
+  EXPECT_THROW(results.begin(), Cancelled);
+  EXPECT_THROW(++row, Cancelled);
+  EXPECT_THROW((*row)[0], InputError);
+}
+
+TEST(Mediator, ABadGrantIsRefusedBeforeAQueryRuns) {
+  const QueryOptions options{.graphs = std::vector<std::string>{"no graph"}};
+  EXPECT_THROW(Mediator(Catalog()).check("ASK {}", options), InputError);
+  EXPECT_THROW(Mediator(Catalog()).prepare("ASK {}", options), InputError);
+}
+
+TEST(Mediator, ExpressionsAreLimitedAboveWhatUsersBring) {
+  const Mediator mediator(Catalog().set("memory_limit", "64MB"));
+  const auto outcome = [&](const std::string& pattern) -> std::string {
+    try {
+      return mediator.query("ASK { " + pattern + " }").boolean() ? "true" : "false";
+    } catch (const Error& error) {
+      return error.what();
+    }
+  };
+  const auto numbers = [](int count, const char* separator) {
+    std::string list = "0";
+    for (int i = 1; i < count; ++i) list += separator + std::to_string(i);
+    return list;
+  };
+  EXPECT_EQ(outcome("VALUES ?n { " + numbers(200'000, " ") + " } FILTER(?n IN (" + numbers(100'000, ",") + "))"),
+            "true");
+  EXPECT_NE(outcome("FILTER(1 IN (" + numbers(250'000, ",") + "))").find("limit of 250000"), std::string::npos);
+  for (const std::string growth : {"CONCAT(?v, ?v)", "REPLACE(?v, '.+', '$0$0$0$0')"}) {
+    const std::string text = "?v" + std::string(26, 'x');
+    std::string chain = "VALUES ?v { 'abcd' } ";
+    for (std::string from = "?v"; from != text; from += "x") {
+      chain += "BIND(" + boost::replace_all_copy(growth, "?v", from) + " AS " + from + "x) ";
+    }
+    EXPECT_NE(outcome(chain + "FILTER(STRLEN(" + text + ") > 0)").find("'memory_limit'"), std::string::npos) << growth;
+  }
+}
+
 TEST(Mediator, AServiceOutsideTheCatalogIsRefusedUnlessAllowed) {
   const std::string query = "ASK { SERVICE SILENT <http://127.0.0.1:1/open/sparql> { ?s ?p ?o } }";
   EXPECT_THROW(Mediator(Catalog()).query(query).boolean(), ServiceRefused);
@@ -87,6 +140,7 @@ class Listed final : public DataSource {
   Cursor match(const QuadPattern& pattern, std::stop_token /*stop*/) override {
     if (pattern.subject == Term::blank("my node")) was_asked_for_its_node = true;
     if (pattern.predicate.value == "x:broken") throw std::runtime_error("out of order");
+    if (pattern.predicate.value == "x:odd") throw pattern;
     return [this, next = size_t{0}]() mutable {
       return next < quads_.size() ? std::optional(quads_[next++]) : std::nullopt;
     };
@@ -130,7 +184,8 @@ TEST(Extension, ASourceInCodeIsAMemberLikeAnyOther) {
 TEST(Extension, AFailureOrABadQuadNamesTheSource) {
   const auto bad =
       std::make_shared<Listed>(std::vector<Quad>{{Term::iri("x:a"), Term::iri("no iri"), Term::integer(1)}});
-  for (const auto& [pattern, cause] : {std::pair("<x:broken>", "out of order"), {"?p", "not an absolute IRI"}}) {
+  for (const auto& [pattern, cause] :
+       {std::pair("<x:broken>", "out of order"), {"<x:odd>", "no std::exception"}, {"?p", "not an absolute IRI"}}) {
     try {
       Mediator(Catalog().add("mine", bad)).query(std::string("ASK { ?s ") + pattern + " ?o }").boolean();
       ADD_FAILURE() << pattern;

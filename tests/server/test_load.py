@@ -2,10 +2,12 @@
 
 import contextlib
 import http.client
+import re
 import signal
 import socket
 import threading
 from collections.abc import Iterator
+from urllib.parse import urlencode
 
 import pytest
 
@@ -39,10 +41,39 @@ def test_a_source_that_fails_first_gives_502_and_its_name() -> None:
         assert server.metrics()["weft_query_failures_total"] == 1
 
 
-def test_a_time_out_gives_504() -> None:
+@pytest.mark.parametrize("path", ["/sparql", "/explain?analyze=true"])
+def test_a_time_out_gives_504(path: str) -> None:
     with small_server("--set", "timeout=50ms") as server:
-        response = server.ask(ENDLESS_WORK)
+        response = server.ask(ENDLESS_WORK, path=path)
     assert response.status == 504 and "'timeout'" in response.text
+
+
+def test_the_time_out_covers_the_queue_and_a_client_that_does_not_read() -> None:
+    with small_server("--set", "timeout=500ms", max_queries=1, client_timeout="10m") as server:
+        with server.start(ENDLESS_ANSWER), contextlib.ExitStack() as stack:
+            for _ in range(10):
+                stack.enter_context(server.start(ENDLESS_ANSWER))
+            wait_until(lambda: server.log().count("status=504") == 11)
+        # Had each query its whole time after its wait, all would have filled their sockets.
+        assert "not reading" in server.log() and " bytes=0 " in server.log()
+
+
+def test_head_runs_no_query() -> None:
+    with small_server() as server, contextlib.closing(server.connect()) as connection:
+        for path in ["/sparql?", "/explain?analyze=true&"]:
+            connection.request("HEAD", path + urlencode({"query": ENDLESS_WORK}))
+            response = connection.getresponse()
+            assert (response.status, response.read()) == (200, b"")
+        connection.request("GET", "/metrics")
+        assert b"weft_queries_total 0" in connection.getresponse().read()
+
+
+def test_a_server_that_is_killed_resets_an_http_1_0_stream() -> None:
+    with small_server() as server:
+        client = server.start(f"SELECT * {{ {{ :a :b ?o }} UNION {{ {ENDLESS_WORK} }} }}", "1.0")
+        response = head_of(client)
+    with client, pytest.raises(ConnectionResetError):
+        response.read()
 
 
 @pytest.mark.parametrize("version", ["1.1", "1.0"])
@@ -104,11 +135,14 @@ def test_past_the_queue_comes_503_and_those_who_leave_make_room() -> None:
             assert head_of(waiting).status == 200
 
 
-def test_past_max_connections_comes_503() -> None:
-    with small_server(max_connections=1) as server, server.send(b"GET /health HTTP/1.1\r\n\r\n") as first:
-        assert head_of(first).status == 200
-        with server.send(b"") as second:
-            assert head_of(second).status == 503
+def test_past_max_connections_comes_503_unless_a_client_is_idle() -> None:
+    with small_server(max_connections=1) as server, server.send(b"GET /health HTTP/1.1\r\n") as first:
+        assert [server.ask("ASK {}" + " " * 200_000).status for _ in range(5)] == [503] * 5
+        first.sendall(b"\r\n")
+        assert head_of(first).read() == b"ok\n"
+        wait_until(lambda: server.request("GET", "/health").status == 200)
+        assert first.recv(1) == b""
+        wait_until(lambda: re.search(r"refused_total ([5-9]|\d\d)", server.request("GET", "/metrics").text))
 
 
 def is_closed(server: Served) -> bool:
@@ -144,6 +178,7 @@ def test_past_drain_timeout_queries_are_cut_off() -> None:
         server.process.send_signal(signal.SIGTERM)
         assert head_of(busy).status == 503
         assert server.process.wait(30) == 1
+        assert "status=503" in server.log()
 
 
 def test_no_answer_is_wrong_while_sources_fail_and_clients_leave() -> None:

@@ -75,7 +75,10 @@ def test_a_failure_before_the_first_byte_has_a_status_and_a_cause(server: Served
         (server.request("GET", "/sparql?query=ASK{}%FF"), 400, "UTF-8"),
         (server.ask("ASK {}", path="/sparql?default-graph-uri=a%20b"), 400, "not an absolute IRI"),
         (server.ask(f"ASK {{ SERVICE SILENT <{CLOSED_ORIGIN}/> {{ ?s ?p ?o }} }}"), 403, "allow_services"),
+        (server.request("GET", "/explain"), 400, "one 'query'"),
+        (server.ask("ASK { SERVICE <urn:x> { ?s ?p ?o } }"), 403, "no source of the catalog"),
         (server.request("GET", "/query"), 404, "/sparql"),
+        (server.request("POST", "/query"), 404, "/sparql"),
         (server.request("DELETE", "/sparql"), 405, "POST"),
         (server.ask(NAMES, Accept="text/turtle"), 406, "text/csv"),
         (server.ask(" " * 3_000_000 + NAMES), 413, "max_request_size"),
@@ -97,9 +100,11 @@ def test_requests_may_be_pipelined_chunked_or_malformed(server: Served) -> None:
     with server.send(b"HEAD /health HTTP/1.1\r\n\r\n"
                      b"POST /sparql HTTP/1.1\r\nContent-Type: application/sparql-query\r\nExpect: 100-continue\r\n"
                      b"Transfer-Encoding: chunked\r\n\r\n3\r\nASK\r\n2\r\n{}\r\n0\r\n\r\n"
+                     b"\r\nPOST /sparql HTTP/1.0\r\nContent-Type: application/sparql-query\r\nExpect: 100-continue\r\n"
+                     b"Connection: keep-alive\r\nContent-Length: 5\r\n\r\nASK{}"
                      b"hello there\r\n\r\n") as client:
         responses = client.makefile("rb").read().decode().split("HTTP/1.1 ")[1:]
-    assert [response[:3] for response in responses] == ["200", "100", "200", "400"]
+    assert [response[:3] for response in responses] == ["200", "100", "200", "200", "400"]
     assert responses[0].endswith("\r\n\r\n") and "true" in responses[2]
 
 
@@ -118,6 +123,28 @@ def test_cors_is_allowed_only_to_listed_origins(server: Served) -> None:
     for origins, header in [("*", "*"), ("", None)]:
         with serve("-s", write("empty.ttl", ""), cors_origins=origins) as other:
             assert other.ask("ASK {}", Origin="https://app.example").headers[allowed] == header
+
+
+def test_a_request_that_is_too_large_or_slow_is_logged_counted_and_readable_by_a_page() -> None:
+    with serve("-s", write("empty.ttl", ""), cors_origins="https://app.example", max_request_size="1kB",
+               client_timeout="300ms") as server:
+        for status, target, headers in [(408, "/sparql", {"Content-Length": "9"}),
+                                        (413, "/sparql", {"Content-Length": "9999"}),
+                                        (414, "/sparql?" + "x" * 2000, {}),
+                                        (431, "/sparql", {"Cookie": "x" * 70_000})]:
+            response = server.request("POST", target, headers={"Origin": "https://app.example", **headers})
+            assert response.status == status and "Access-Control-Allow-Origin" in response.headers
+            assert f"status={status}" in server.log()
+            assert server.metrics()[f'weft_requests_total{{user="",status="{status}"}}'] == 1
+
+
+def test_the_log_has_the_start_of_a_long_query_and_the_warnings_of_a_measured_plan() -> None:
+    with serve("-s", write("empty.ttl", ""), "--set", f"allow_services={CLOSED_ORIGIN}") as server:
+        for query in ["ASK{FILTER(1" + "+1" * 300 + ")}",
+                      "ASK{SERVICE<http://me:sesame" + "x" * 400 + "@127.0.0.1:1/>{}"]:
+            server.request("POST", "/sparql", urlencode({"query": query}).encode(), FORM)
+        server.ask(f"ASK {{ SERVICE SILENT <{CLOSED_ORIGIN}/> {{ ?s ?p ?o }} }}", path="/explain?analyze=true")
+        assert 'query="ASK{FILTER(1+1+1' in server.log() and "warning=" in server.log() and "sesame" not in server.log()
 
 
 def test_each_query_is_counted_and_has_one_line_in_the_log() -> None:
@@ -176,6 +203,7 @@ def test_weft_as_a_member_of_another(server: Served) -> None:
 @pytest.mark.parametrize("arguments, status, mention", [
     (["--set", "on_error=partial"], 2, "partial"),
     (["--listen", "7878"], 2, "HOST:PORT"),
+    (["--listen", "http://127.0.0.1:0"], 2, "HOST:PORT"),
     (["--listen", "127.0.0.1:99999"], 2, "HOST:PORT"),
     (["--set", "server.max_query=1"], 2, "max_queries"),
     (["--listen", "127.0.0.1:{port}"], 1, "in use"),
