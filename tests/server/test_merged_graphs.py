@@ -76,7 +76,7 @@ def test_virtuoso_with_listed_graphs_or_a_vocabulary(virtuoso: Virtuoso) -> None
         assert [server.ask(query, token).rows for token in ["all", "ok"]] == [["1", "2"], ["1"]]
 
 
-@pytest.mark.parametrize("kind", ["file", "sqlite", "oxigraph", "tpf", "ldf"])
+@pytest.mark.parametrize("kind", ["file", "sqlite", "oxigraph", "tpf", "brtpf"])
 @pytest.mark.parametrize("has_union", [False, True])
 def test_nothing_is_renamed_or_inferred_from_other_graphs(kind: str, has_union: bool) -> None:
     data = oxigraph.parse(f"{PROLOGUE} :a :own 1 . <{OK}> {{ :a :own 2 }} <{HIDDEN}> {{ :a :own 3 }}", "trig")
