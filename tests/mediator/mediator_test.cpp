@@ -94,7 +94,8 @@ TEST(Mediator, ExpressionsAreLimitedAboveWhatUsersBring) {
     for (std::string from = "?v"; from != text; from += "x") {
       chain += "BIND(" + boost::replace_all_copy(growth, "?v", from) + " AS " + from + "x) ";
     }
-    EXPECT_NE(outcome(chain + "FILTER(STRLEN(" + text + ") > 0)").find("'memory_limit'"), std::string::npos) << growth;
+    chain.append("FILTER(STRLEN(").append(text).append(") > 0)");
+    EXPECT_NE(outcome(chain).find("'memory_limit'"), std::string::npos) << growth;
   }
 }
 

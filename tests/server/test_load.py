@@ -19,7 +19,7 @@ from tests.support.members import CLOSED_ORIGIN
 
 
 def small_server(*arguments: str, **keys: object) -> contextlib.AbstractContextManager[Served]:
-    return serve("-s", turtle_file("data.ttl", ":a :b :c ."), *arguments, **keys)
+    return serve("-s", turtle_file("data.ttl", ":a :b :c ."), *arguments, program=None, **keys)
 
 
 def head_of(client: socket.socket) -> http.client.HTTPResponse:

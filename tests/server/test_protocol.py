@@ -128,11 +128,11 @@ def test_cors_is_allowed_only_to_listed_origins(server: Served) -> None:
 def test_a_request_that_is_too_large_or_slow_is_logged_counted_and_readable_by_a_page() -> None:
     with serve("-s", write("empty.ttl", ""), cors_origins="https://app.example", max_request_size="1kB",
                client_timeout="300ms") as server:
-        for status, target, headers in [(408, "/sparql", {"Content-Length": "9"}),
-                                        (413, "/sparql", {"Content-Length": "9999"}),
-                                        (414, "/sparql?" + "x" * 2000, {}),
-                                        (431, "/sparql", {"Cookie": "x" * 70_000})]:
-            response = server.request("POST", target, headers={"Origin": "https://app.example", **headers})
+        for status, target, header in [(408, "/sparql", ("Content-Length", "9")),
+                                       (413, "/sparql", ("Content-Length", "9999")),
+                                       (414, "/sparql?" + "x" * 2000, ("Accept", "*/*")),
+                                       (431, "/sparql", ("Cookie", "x" * 70_000))]:
+            response = server.request("POST", target, headers=dict([("Origin", "https://app.example"), header]))
             assert response.status == status and "Access-Control-Allow-Origin" in response.headers
             assert f"status={status}" in server.log()
             assert server.metrics()[f'weft_requests_total{{user="",status="{status}"}}'] == 1
