@@ -38,8 +38,8 @@ class SourceMemory {
 
   Findings<federation::Estimate>& counts() { return counts_; }
   Findings<federation::IriRange>& ranges() { return ranges_; }
-  /// How long plans took that sent keys to every member, when they could have confirmed ranges.
-  Findings<std::chrono::nanoseconds>& times_by_keys() { return times_by_keys_; }
+  /// How long plans took where there was a choice between sending keys to every member and confirming ranges.
+  Findings<std::chrono::nanoseconds>& times() { return times_; }
 
   /// How long the last query had to wait for an endpoint at the least.
   std::chrono::nanoseconds round_trip() const { return round_trip_; }
@@ -52,7 +52,7 @@ class SourceMemory {
  private:
   Findings<federation::Estimate> counts_;
   Findings<federation::IriRange> ranges_;
-  Findings<std::chrono::nanoseconds> times_by_keys_;
+  Findings<std::chrono::nanoseconds> times_;
   std::atomic<std::chrono::nanoseconds> round_trip_{};
   std::mutex mutex_;
   std::map<const federation::Source*, std::shared_ptr<const federation::Summary>> summaries_;

@@ -49,8 +49,11 @@ std::vector<std::shared_ptr<const RangeQuestion>> range_questions(const planner:
 
 Survey::~Survey() {
   if (const auto fastest = execution_.fastest_round_trip()) memory_.remember_round_trip(*fastest);
-  if (declined_)
-    memory_.times_by_keys().remember(*declined_->source, declined_->shape, async::Clock::now() - declined_->start);
+  if (!trial_) return;
+  // One slow run does not count for much.
+  const auto earlier = memory_.times().find(*trial_->source, trial_->key);
+  const std::chrono::nanoseconds time = async::Clock::now() - trial_->start;
+  memory_.times().remember(*trial_->source, trial_->key, earlier ? std::min(time, 2 * earlier->finding) : time);
 }
 
 // Files and databases answer a probe from what they hold anyway.
@@ -162,17 +165,17 @@ planner::PlanPtr Survey::cheaper_plan(planner::Planner& planner, const sparql::P
   planner::Cost cost_by_ranges = planner::cost_of(*by_ranges);
   cost_by_ranges.work += confirming;
 
-  // How many keys there will be is a guess, which skewed data makes far too low. An earlier run knows better.
-  const auto& [source, ranges] = *offer.assumed.begin();
+  // How many keys there will be is a guess, and so is how much the members do at once. An earlier run knows better.
+  const Source* source = offer.assumed.begin()->first;
   std::string shape;
-  for (const AskedRange& asked : ranges) shape += asked.key;
-  const auto earlier = memory_.times_by_keys().find(*source, shape);
-  const planner::Seconds time_by_keys = std::max<planner::Seconds>(
-      planner::cost_of(*by_keys).time(memory_.round_trip()), earlier ? earlier->finding : planner::Seconds());
-  if (time_by_keys <= cost_by_ranges.time(memory_.round_trip())) {
-    declined_ = {source, std::move(shape), async::Clock::now()};
-    return by_keys;
-  }
+  for (const AskedRange& asked : offer.assumed.begin()->second) shape += asked.key;
+  const auto time_of = [&](const char* way, const planner::Cost& cost) -> planner::Seconds {
+    const auto earlier = memory_.times().find(*source, way + shape);
+    return earlier ? earlier->finding : cost.time(memory_.round_trip());
+  };
+  const bool sends_keys = time_of("keys", planner::cost_of(*by_keys)) <= time_of("ranges", cost_by_ranges);
+  trial_ = {source, (sends_keys ? "keys" : "ranges") + shape, async::Clock::now()};
+  if (sends_keys) return by_keys;
   for (auto& entry : offer.to_confirm) assumed_[entry.first].ranges = std::move(entry.second);
   return by_ranges;
 }

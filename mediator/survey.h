@@ -60,13 +60,13 @@ class Survey {
   sparql::VariableSet ranged_;
   /// Remembered ranges that a plan may assume.
   RangesBySource offered_;
-  /// Where to remember how long it took to do without them.
-  struct Declined {
+  /// Where to remember how long the plan that was chosen takes.
+  struct Trial {
     const federation::Source* source;
-    std::string shape;
+    std::string key;
     async::Clock::time_point start;
   };
-  std::optional<Declined> declined_;
+  std::optional<Trial> trial_;
   Inquiries assumed_;
 };
 

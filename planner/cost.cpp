@@ -9,8 +9,8 @@ namespace {
 // Measured on Virtuoso.
 constexpr std::chrono::duration<double, std::micro> kRowTime(12);
 constexpr double kRangeWork = 25;
-constexpr double kScanWork = 0.004;
-constexpr double kSpellingWork = 0.08;
+constexpr double kScanWork = 0.01;
+constexpr double kSpellingWork = 0.125;
 // Work is summed over the members, but some of it is done at the same time, whereas a wait holds up all.
 constexpr double kWorkersAtOnce = 2;
 // The number of keys is a guess, and the price of a wrong one grows with the square of the members beyond so many.

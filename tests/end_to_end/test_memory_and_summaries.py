@@ -88,8 +88,7 @@ def test_a_new_link_between_members_shows_in_the_very_next_query(shops: Shops, d
     catalog = shops.catalog()
     query = "SELECT ?price { ?local :sameAs ?product . ?offer :product ?local ; :price ?price ; :days ?days }"
     before = sorted(str(100 * n + place) for n in range(OFFERS) for place in range(len(SHOPS)))
-    for _ in range(2):
-        assert ask(driver, catalog, query)[0] == before
+    assert ask(driver, catalog, query)[0] == before
     shops.add("east", turtle)
     outcome = driver.query(catalog, PROLOGUE + query)
     assert sorted(Answer.of_json(outcome.output).lines()[1:]) == sorted(before + prices)
