@@ -91,15 +91,21 @@ void Federation::forget_replies() { network_->replies.clear(); }
 
 Source* Federation::find(std::string_view address) const {
   const std::optional<Url> url = Url::parse(std::string(address));
+  std::vector<Source*> at_that_url;
   for (const auto& source : sources_) {
     const SourceConfig& config = source->config();
     if (address.starts_with(kSourcePrefix) && address.substr(kSourcePrefix.size()) == config.name) return source.get();
     if (std::ranges::count(config.aliases, address) > 0) return source.get();
-    if (!config.url.empty() && (address == config.url || address == source->address())) return source.get();
     const std::optional<Url> own = url ? Url::parse(config.url) : std::nullopt;
-    if (own && own->text() == url->text()) return source.get();
+    if ((own && own->text() == url->text()) ||
+        (!config.url.empty() && (address == config.url || address == source->address())))
+      at_that_url.push_back(source.get());
   }
-  return nullptr;
+  // Of several, the one that shows the endpoint as it is.
+  const auto rank = [&](const Source* source) {
+    return std::pair(catalog_.vocabularies.contains(source->name()), !source->config().service_only);
+  };
+  return at_that_url.empty() ? nullptr : *std::ranges::min_element(at_that_url, {}, rank);
 }
 
 bool Federation::allows_service(const Url& url) const {

@@ -19,7 +19,7 @@ using rdf::Term;
 /// Today's, and that of files from before 2024.
 constexpr std::array<std::string_view, 2> kHefquin = {"http://w3id.org/hefquin/feddesc#",
                                                       "http://www.example.org/se/liu/ida/hefquin/fd#"};
-constexpr std::array<std::string_view, 2> kFedx = {"http://rdf4j.org/config/federation#",
+constexpr std::array<std::string_view, 3> kFedx = {"http://rdf4j.org/config/federation#", "http://fluidops.org/config#",
                                                    "http://www.fluidops.com/config/fedx#"};
 constexpr std::string_view kEndpoint = "http://www.w3.org/ns/sparql-service-description#endpoint";
 
@@ -106,9 +106,15 @@ class PeerFile {
     if (!interface.is_bound()) fail("has no fd:interface");
 
     Term protocol = value(interface, kHefquin, "supportedProtocol");
-    if (!protocol.is_bound()) protocol = graph_.object(interface, rdf::kRdfType);
-    const auto* known =
-        std::ranges::find(kProtocols, name_in(kHefquin, protocol), [](const auto& entry) { return entry.first; });
+    const auto kind_of = [](Term term) {
+      return std::ranges::find(kProtocols, name_in(kHefquin, term), [](const auto& entry) { return entry.first; });
+    };
+    const bool goes_by_class = !protocol.is_bound();
+    for (const rdf::Quad& triple : graph_.about(interface)) {
+      if (goes_by_class && triple.predicate == Term::iri(rdf::kRdfType) && kind_of(protocol) == kProtocols.end())
+        protocol = triple.object;
+    }
+    const auto* known = kind_of(protocol);
     if (known == kProtocols.end()) {
       fail(fmt::format("is a <{}>, but weft reads only SPARQL endpoints, TPF and brTPF; take it out of the file",
                        required(protocol, "fd:supportedProtocol")));
@@ -117,11 +123,19 @@ class PeerFile {
     const std::string address = source_.type == "sparql" ? "endpointAddress" : "exampleFragmentAddress";
     source_.url = required(value(interface, kHefquin, address), "fd:" + address);
     read_credentials(interface);
+    if (const Term terms = value(member_, kHefquin, "vocabularyMappingsFile"); terms.is_bound()) read_vocabulary(terms);
+  }
+
+  void read_vocabulary(Term name) {
+    if (!name.is_literal()) fail("needs its fd:vocabularyMappingsFile in quotes, as a path");
     // HeFQUIN takes the path as it is written.
-    const std::filesystem::path terms = text_of(value(member_, kHefquin, "vocabularyMappingsFile"));
-    std::error_code unknown;
-    if (!terms.empty())
-      catalog_.vocabularies[source_.name] = exists(terms, unknown) ? terms : source_.directory / terms;
+    for (const std::filesystem::path& path : {std::filesystem::path(name.text()), source_.directory / name.text()}) {
+      if (std::error_code unknown; !exists(path, unknown)) continue;
+      catalog_.vocabularies[source_.name] = path;
+      return;
+    }
+    fail(fmt::format("has the vocabulary {}, which is neither in the working directory nor beside this file",
+                     name.text()));
   }
 
   /// From the interface, or a security scheme that it names by any property.

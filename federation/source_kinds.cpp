@@ -18,7 +18,8 @@ std::span<const SourceKind> source_kinds() {
                                                               "client_key",
                                                               "proxy",
                                                               "parallel_requests",
-                                                              "requests_per_second"};
+                                                              "requests_per_second",
+                                                              "merges_graphs"};
   static const std::array kinds = {
       SourceKind{"sparql",
                  {"url", "user", "password", "headers", "ca_file", "client_certificate", "client_key", "proxy",

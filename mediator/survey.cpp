@@ -21,6 +21,7 @@ constexpr size_t kRangeRowsForEachMember = 4000;
 constexpr size_t kRangeRowsForFewKeys = 2500;
 constexpr size_t kMostRangeRows = 250'000;
 constexpr size_t kMostPatternsInRanges = 64;
+constexpr int kDoubtOfRoundTrip = 4;
 
 /// One for each variable that joins patterns, and is a subject in one of them.
 std::vector<std::shared_ptr<const RangeQuestion>> range_questions(const planner::Questions& questions) {
@@ -169,11 +170,13 @@ planner::PlanPtr Survey::cheaper_plan(planner::Planner& planner, const sparql::P
   const Source* source = offer.assumed.begin()->first;
   std::string shape;
   for (const AskedRange& asked : offer.assumed.begin()->second) shape += asked.key;
-  const auto time_of = [&](const char* way, const planner::Cost& cost) -> planner::Seconds {
-    const auto earlier = memory_.times().find(*source, way + shape);
-    return earlier ? earlier->finding : cost.time(memory_.round_trip());
-  };
-  const bool sends_keys = time_of("keys", planner::cost_of(*by_keys)) <= time_of("ranges", cost_by_ranges);
+  const auto with_keys = memory_.times().find(*source, "keys" + shape);
+  const auto with_ranges = memory_.times().find(*source, "ranges" + shape);
+  // Members that are busy confirming make a round trip look longer than it is, so keys get the benefit of the doubt
+  // once.
+  const planner::Seconds round_trip = memory_.round_trip() / (with_ranges ? kDoubtOfRoundTrip : 1);
+  const bool sends_keys = (with_keys ? with_keys->finding : planner::cost_of(*by_keys).time(round_trip)) <=
+                          (with_ranges ? with_ranges->finding : cost_by_ranges.time(round_trip));
   trial_ = {source, (sends_keys ? "keys" : "ranges") + shape, async::Clock::now()};
   if (sends_keys) return by_keys;
   for (auto& entry : offer.to_confirm) assumed_[entry.first].ranges = std::move(entry.second);

@@ -138,8 +138,8 @@ def run_duckdb(options: argparse.Namespace, script: str) -> str:
 @contextmanager
 def loaded(rows: int, options: argparse.Namespace) -> Iterator[Engines]:
     with tempfile.TemporaryDirectory(prefix="weft-bench-") as folder:
-        run_duckdb(options, "".join(f"COPY ({re.sub(r'(?<=[(])N', str(rows), sql)}) TO '{folder}/{name}.tsv';"
-                                    for name, sql in TABLES.items()))
+        run_duckdb(options, "".join(f"COPY ({re.sub(r'(?<=[(])N', str(rows), sql)}) TO '{folder}/{name}.tsv' "
+                                    "(DELIMITER '\t');" for name, sql in TABLES.items()))
         with subprocess.Popen([weft.program("weft-bench-operators"), *Path(folder).iterdir()], stdin=subprocess.PIPE,
                               stdout=subprocess.PIPE, text=True) as ours:
             yield Engines(Path(folder), ours, options)

@@ -21,21 +21,42 @@ bool is(Term term, std::string_view prefix, std::string_view name) {
   return term.is_iri() && term.text().starts_with(prefix) && term.text().substr(prefix.size()) == name;
 }
 
-/// Moves what the server says about the page out of `quads`. That is a graph that describes itself, or else, in a
-/// syntax without graphs, all that is said of the nodes of the controls.
+/// An address without its query and fragment, or a template without its variables.
+std::string_view stem_of(Term term) { return term.text().substr(0, term.text().find_first_of("?#{")); }
+
+/// A graph that describes itself and holds controls; unbound if there is none. Data may have such graphs too, but not
+/// about this page.
+Term graph_of_controls(const std::vector<Quad>& quads, Term page) {
+  Term found;
+  for (const Quad& own : quads) {
+    if (own.subject != own.graph || !is(own.predicate, "http://xmlns.com/foaf/0.1/", "primaryTopic")) continue;
+    const auto is_control = [&](const Quad& quad) {
+      return quad.graph == own.graph && quad.predicate.text().starts_with(kHydra);
+    };
+    if (stem_of(own.object) == stem_of(page) && std::ranges::any_of(quads, is_control)) return own.graph;
+    if (!found.is_bound() && std::ranges::any_of(quads, is_control)) found = own.graph;
+  }
+  return found;
+}
+
+/// Moves what the server says about the page out of `quads`. That is a graph of its own, or else, in a syntax without
+/// graphs, all that is said of the forms and of the server's pages.
 std::vector<Quad> take_controls(std::vector<Quad>& quads, Term page) {
-  const auto own_graph = std::ranges::find_if(quads, [](const Quad& quad) {
-    return quad.subject == quad.graph && is(quad.predicate, "http://xmlns.com/foaf/0.1/", "primaryTopic");
-  });
-  const Term graph = own_graph != quads.end() ? own_graph->graph : Term();
+  const Term graph = graph_of_controls(quads, page);
   std::unordered_set<Term, rdf::TermHash> nodes = {page};
   std::unordered_set<Term, rdf::TermHash> datasets;
+  // Behind a proxy, the server may know its pages by another address.
+  std::unordered_set<std::string_view> stems = {stem_of(page)};
   for (const Quad& quad : quads) {
     if (is(quad.predicate, kHydra, "search")) datasets.insert(quad.subject);
-    for (const char* name :
-         {"search", "template", "variable", "totalItems", "itemsPerPage", "first", "firstPage", "next", "nextPage"}) {
+    if (is(quad.predicate, kHydra, "template")) stems.insert(stem_of(quad.object));
+    for (const char* name : {"search", "template", "variable"}) {
       if (is(quad.predicate, kHydra, name)) nodes.insert(quad.subject);
     }
+  }
+  for (const Quad& quad : quads) {
+    const bool is_page = quad.subject.is_blank() || stems.contains(stem_of(quad.subject));
+    if (is_page && quad.predicate.text().starts_with(kHydra)) nodes.insert(quad.subject);
   }
   for (const Quad& quad : quads) {
     if (is(quad.predicate, kVoid, "subset") && nodes.contains(quad.subject)) nodes.insert(quad.object);

@@ -69,12 +69,14 @@ TrinoPage TrinoClient::exchange(const std::string& address, const std::optional<
                                 const Patience& patience) {
   const Settings settings{.reply_limit = kMostPageBytes,
                           .request_timeout = patience.timeout.count() > 0 ? patience.timeout : std::chrono::hours(24)};
+  const async::Clock::time_point start = async::Clock::now();
+  milliseconds pause{0};
   for (int attempt = 1;; ++attempt) {
     HttpRequest request = request_for(address, settings);
     request.form = statement;
     Reply reply;
     try {
-      reply = send(std::move(request), kFirstPause * ((1 << (attempt - 1)) - 1), patience.stop);
+      reply = send(std::move(request), std::exchange(pause, kFirstPause * ((1 << attempt) - 1)), patience.stop);
     } catch (const HttpFailure& failure) {
       if (attempt == kMostAttempts || !may_pass(failure)) throw DatabaseError(Cause::Other, explain(failure, settings));
       continue;
@@ -85,8 +87,14 @@ TrinoPage TrinoClient::exchange(const std::string& address, const std::optional<
                           "has forgotten a statement, as it does when it restarts or when the answer is not read for "
                           "minutes; run the query again");
     }
-    if (attempt == kMostAttempts || !may_pass(reply.status))
+    // A long statement is worth the wait that the server asks for.
+    if (reply.retry_after && may_pass(reply.status) &&
+        async::Clock::now() + *reply.retry_after < start + settings.request_timeout) {
+      pause = *reply.retry_after;
+      attempt = 0;
+    } else if (attempt == kMostAttempts || !may_pass(reply.status)) {
       throw DatabaseError(Cause::Other, explain_status(reply.status));
+    }
   }
 }
 
@@ -110,6 +118,7 @@ async::Task<> TrinoClient::receive(HttpRequest request, Reply& reply, millisecon
   const std::unique_ptr<HttpReply> transfer = http_.send(std::move(request));
   const HttpHead head = co_await transfer->head(context);
   reply.status = head.status;
+  reply.retry_after = head.retry_after;
   for (std::string bytes = " "; !bytes.empty(); reply.body += bytes) bytes = co_await transfer->read(context);
 }
 

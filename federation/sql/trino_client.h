@@ -31,6 +31,7 @@ class TrinoClient {
   struct Reply {
     long status = 0;
     std::string body;
+    std::optional<std::chrono::milliseconds> retry_after;
   };
 
   TrinoPage exchange(const std::string& address, const std::optional<std::string>& statement, const Patience& patience);

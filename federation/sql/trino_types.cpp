@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <charconv>
+#include <cmath>
 
 #include "federation/sql/spelling.h"
 
@@ -95,7 +96,10 @@ Column trino_column(const std::string& name, std::string_view type) {
 std::string trino_literal(const Parameter& parameter) {
   const auto& value = std::get<RawValue>(parameter.value);
   if (const auto* integer = std::get_if<int64_t>(&value)) return std::to_string(*integer);
-  if (const auto* number = std::get_if<double>(&value)) return fmt::format("double '{}'", *number);
+  if (const auto* number = std::get_if<double>(&value)) {
+    if (std::isfinite(*number)) return fmt::format("double '{}'", *number);
+    return std::isnan(*number) ? "nan()" : *number > 0 ? "infinity()" : "(-infinity())";
+  }
   return text_literal(std::get<std::string>(value), parameter.type);
 }
 

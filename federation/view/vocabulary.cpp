@@ -31,9 +31,17 @@ Choice Vocabulary::Renaming::to_local(const Choice& global) const {
 }
 
 Vocabulary::Vocabulary(const std::filesystem::path& file) : statements_({file}) {
+  constexpr std::string_view kUnionOf = "http://www.w3.org/2002/07/owl#unionOf";
   for (const rdf::Quad& statement : statements_.triples()) {
     const auto says = [&](std::string_view predicate) { return statement.predicate.text() == predicate; };
-    if (says("http://www.w3.org/2002/07/owl#unionOf")) add_union(statement, file);
+    if (says(kUnionOf) && statement.subject.is_iri()) add_union(statement, file);
+    // As OWL spells it. Other unions without a name rename nothing.
+    if (says("http://www.w3.org/2002/07/owl#equivalentClass") && statement.subject.is_iri() &&
+        statement.object.is_blank()) {
+      const Term members = statements_.object(statement.object, kUnionOf);
+      if (members.is_bound())
+        add_union({.subject = statement.subject, .object = members, .line = statement.line}, file);
+    }
     if (!statement.subject.is_iri() || !statement.object.is_iri()) continue;
     if (says("http://www.w3.org/2002/07/owl#sameAs")) {
       entities_.add(statement.subject, statement.object);
@@ -58,7 +66,6 @@ void Vocabulary::add_union(const rdf::Quad& statement, const std::filesystem::pa
     throw InputError(fmt::format("{}:{}: write a union as <global> owl:unionOf ( <local> ... ), with IRIs alone",
                                  file.string(), statement.line));
   };
-  if (!statement.subject.is_iri()) fail();
   size_t length = 0;
   for (Term node = statement.object; node != Term::iri(rdf::kRdfNil); node = statements_.object(node, rdf::kRdfRest)) {
     const Term member = statements_.object(node, rdf::kRdfFirst);

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.end_to_end.commands import assert_fails, catalog_of, file_source, quads_of, rows_of, run_query
-from tests.support import fragments
+from tests.support import fragments, oxigraph
+from tests.support.terms import PROLOGUE
 
 ITEMS = quads_of("".join(f":item{n} :number {n}; :kind :kind{n % 3} ." for n in range(600)))
 WANTED = "".join(f":item{n * 7} a :Wanted ." for n in range(40))
@@ -26,6 +27,16 @@ def test_page_without_a_form_is_refused() -> None:
     with fragments.serve(ITEMS) as server:
         server.fault = lambda _, body: (200, body.replace("{?", "{/"))
         assert_fails(run_query(catalog_of(items={"type": "tpf", "url": server.url}), "ASK { ?s ?p ?o }"), 1, "no form")
+
+
+def test_data_that_looks_like_controls_stays_data() -> None:
+    counted = quads_of(':list <http://www.w3.org/ns/hydra/core#totalItems> 3; :name "L" .')
+    document = oxigraph.parse(PROLOGUE + ":doc { :doc <http://xmlns.com/foaf/0.1/primaryTopic> :me }", "trig")
+    for quads, query, rows in [(counted, "SELECT ?o { ?s ?p ?o }", ['"L"', "3"]),
+                               (document, "SELECT ?o { GRAPH ?g { ?s ?p ?o } }", [":me"])]:
+        with fragments.serve(quads) as server:
+            server.fault = lambda _, body: (200, "".join(reversed(body.splitlines(keepends=True))))
+            assert rows_of(catalog_of(items={"type": "tpf", "url": server.url}), query) == rows
 
 
 def test_limit_stops_the_paging() -> None:

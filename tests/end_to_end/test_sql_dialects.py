@@ -40,6 +40,8 @@ PROLOGUE = "PREFIX i: <x:item#> PREFIX t: <x:team#> PREFIX xsd: <http://www.w3.o
 QUERIES = [
     ("spm", "?name (COUNT(*) AS ?c) { ?i i:name ?name } GROUP BY ?name"),
     ("spm", "?code (COUNT(DISTINCT ?name) AS ?c) { ?i i:code ?code; i:name ?name } GROUP BY ?code"),
+    ("spm", "?v (COUNT(*) AS ?c) { ?t a <x:team> OPTIONAL { ?t t:name ?s } BIND(CONTAINS(?s, 'a') AS ?v) } "
+            "GROUP BY ?v"),
     ("spm", "DISTINCT ?name { { ?i i:name ?name } UNION { ?t t:name ?name } }"),
     ("spm", "?t (COUNT(?i) AS ?c) { ?t a <x:team> OPTIONAL { ?i i:ref-team ?t; i:name 'a' } } GROUP BY ?t"),
     ("spm", "?i ?t { ?i i:name ?name OPTIONAL { ?t t:name ?name } }"),

@@ -67,6 +67,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def _reply(self, status: int, fields: str) -> None:
         self.send_response_only(status)
+        if status == 429:
+            self.send_header("Retry-After", "1")
         self.end_headers()
         with contextlib.suppress(ConnectionError):
             self.wfile.write(f'{{"id": "1", "stats": {{"state": "RUNNING"}}{fields}}}'.encode())
@@ -100,6 +102,12 @@ def test_value_keeps_its_digits_through_empty_pages_and_a_busy_server(name: str,
         answer = output_of(run_query(server.catalog(), f"SELECT ?v {{ [] :{name} ?v }}"))
     assert answer.splitlines()[1:] == [term]
     assert [server.headers[f"X-Trino-{key}"] for key in ("User", "Catalog", "Schema")] == ["ann", "hive", "shop"]
+
+
+def test_a_statement_waits_as_long_as_the_server_asks() -> None:
+    busy = [(503, "")] * 3
+    with replay(in_turn(*busy, (429, ""), *busy, data('"a"'))) as server:
+        assert output_of(run_query(server.catalog(), "SELECT ?v { [] :name ?v }")).split() == ["?v", '"a"']
 
 
 @pytest.mark.parametrize("query, words", [

@@ -139,7 +139,8 @@ SqlTerm concatenate(const std::vector<SqlTerm>& arguments, const Dialect& dialec
 Truth search_text(Function function, const std::vector<SqlTerm>& arguments, const Dialect& dialect) {
   const Text text = text_among(arguments[0], {Kind::String, Kind::LangString}, dialect);
   const Sql found = finds(function, text.sql, arguments, dialect);
-  return {found, compose("NOT ({})", {found}), !text.nullable};
+  // In GROUP BY and DISTINCT, MariaDB takes NOT LIKE for the same key as LIKE.
+  return {found, compose("({}) = FALSE", {found}), !text.nullable};
 }
 
 SqlTerm text_function(Function function, const std::vector<SqlTerm>& arguments, const Dialect& dialect) {
