@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "federation/source_keys.h"
+#include "federation/database_source.h"
 
 namespace weft::planner {
 namespace {
@@ -50,7 +50,7 @@ Layout derive(const op::Fetch& fetch) {
   Layout layout;
   // A source that is told that repeats do not matter may send them.
   if (!subquery.request.distinct) layout.keys = {subquery.request.pattern->possible};
-  if (const auto* keyed = dynamic_cast<const federation::KeyedSource*>(subquery.sources[0]))
+  if (const auto* keyed = dynamic_cast<const federation::DatabaseSource*>(subquery.sources[0]))
     std::ranges::move(keyed->keys_of(*bgp), std::back_inserter(layout.keys));
   return layout;
 }

@@ -139,7 +139,7 @@ KeyFlow Planner::key_flow(const Plan& left, const Operand& right, const Demand& 
 }
 
 KeyFlow Planner::key_flow(const VariableSet& keys, const Size& right) const {
-  KeyFlow flow{.round_cost = kRequestRows * static_cast<double>(right.sources),
+  KeyFlow flow{.round_cost = right.request_rows * static_cast<double>(right.sources),
                .sources = right.sources,
                .remote = right.row_cost > 1};
   const bool is_small = right.fetched_rows <= static_cast<double>(settings_.buffered_rows);

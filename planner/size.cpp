@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "federation/database_source.h"
+
 namespace weft::planner {
 namespace {
 
@@ -15,6 +17,7 @@ void add_work(Size& size, const Size& more) {
   size.routes_keys = more.routes_keys && (size.routes_keys || size.sources == 0);
   size.sources = std::max(size.sources, more.sources);
   size.row_cost = std::max(size.row_cost, more.row_cost);
+  size.request_rows = std::max(size.request_rows, more.request_rows);
 }
 
 }  // namespace
@@ -41,6 +44,8 @@ void add_matches(Size& size, const sparql::TriplePattern& triple, const federati
   size.rows += known.rows;
   size.fetched_rows += known.rows;
   size.row_cost = std::max(size.row_cost, source.row_cost());
+  if (const auto* database = dynamic_cast<const federation::DatabaseSource*>(&source))
+    size.request_rows = std::max(size.request_rows, database->statement_rows());
   ++size.sources;
 }
 

@@ -6,7 +6,7 @@
 
 namespace weft::planner {
 
-/// What a request costs beyond its rows, in rows. It is about the same ratio for every kind of source.
+/// What a request costs beyond its rows, in rows. It is about the same ratio for most kinds of source.
 inline constexpr double kRequestRows = 150;
 
 /// An estimate of a pattern's solutions, and of the work to get them. It steers cost only.
@@ -20,6 +20,7 @@ struct Size {
   sparql::VariableSet keyable;
   size_t sources = 0;
   double row_cost = 1;
+  double request_rows = kRequestRows;
   /// Summaries tell which of the sources each key belongs to.
   bool routes_keys = false;
 

@@ -14,6 +14,8 @@ inline constexpr uint64_t kNoLimit = INT64_MAX / 2;
 struct Dialect {
   /// As Source::row_cost.
   double row_cost = 20;
+  /// As DatabaseSource::statement_rows.
+  double statement_rows = 0;
   /// "$1" rather than `placeholder`.
   bool numbers_parameters = false;
   char placeholder = '?';
@@ -129,6 +131,7 @@ inline constexpr Dialect kMariaDb = {.placeholder = '\0',  // The driver writes 
 
 /// A statement takes a tenth of a second, and may have a million characters.
 inline constexpr Dialect kTrino = {.row_cost = 200,
+                                   .statement_rows = 40'000,
                                    .placeholder = '\0',  // The driver writes the values in their places.
                                    .names_ignore_case = true,
                                    .max_key_values = 5000,

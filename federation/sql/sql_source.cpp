@@ -1,6 +1,6 @@
 #include "federation/sql/sql_source.h"
 
-#include "federation/source_keys.h"
+#include "federation/database_source.h"
 #include "federation/sql/connection_pool.h"
 #include "federation/sql/database_export.h"
 #include "federation/sql/estimate.h"
@@ -38,7 +38,7 @@ std::string display(std::vector<Scan> scans, const Dialect& dialect) {
   return text;
 }
 
-class SqlSource final : public Source, public Exportable, public KeyedSource {
+class SqlSource final : public Source, public Exportable, public DatabaseSource {
  public:
   SqlSource(const SourceConfig& config, std::unique_ptr<Driver> driver, std::optional<Mapping> mapping)
       : Source(config, driver->address()),
@@ -115,6 +115,7 @@ class SqlSource final : public Source, public Exportable, public KeyedSource {
     return export_database(*this, pool_.driver(), mapping_, request, caller);
   }
 
+  double statement_rows() const override { return pool_.dialect().statement_rows; }
   double row_cost() const override { return pool_.dialect().row_cost; }
 
  private:

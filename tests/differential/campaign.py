@@ -34,6 +34,7 @@ SETTINGS = {
     "batch_wait_ms": ["0", "1"],
     "buffered_rows": ["0", "0", "3", "100"],
     "threads": ["1", "2", "4"],
+    "memory_limit": ["1B", "4kB", "1GB", "1GB"],
     "parallel_requests": ["0", "1", "4", "4"],
     "join": ["auto", "auto", "auto", "hash", "bind", "bind", "nested"],
 }

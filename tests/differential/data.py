@@ -53,8 +53,9 @@ def generate_members(rng: random.Random, kinds: Sequence[str]) -> list[Member]:
     members = [Member(name, rng.choice(kinds), [], rng.randrange(100),
                       {"changes": "never"} if rng.random() < analyzed_share else {})
                for name in "abcd"[:rng.choice([1, 2, 3, 3, 4])]]
-    # Summaries tell most where members use IRIs of their own.
-    local_share = {(predicate, end): rng.choice([0, 0.5, 1, 1, 1]) if analyzed_share else 0
+    # Summaries and ranges tell most where members use IRIs of their own.
+    shares = [0, 0.5, 1, 1, 1] if analyzed_share else rng.choice([[0], [0], [0.5, *[1] * 8]])
+    local_share = {(predicate, end): rng.choice(shares)
                    for predicate in [*LINKS, *RANGES] for end in ("subject", "object")}
     # A predicate that one member holds alone lets patterns go there whole.
     holders = {predicate: rng.sample(members, rng.choice([1, rng.randint(1, len(members)), len(members)]))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.end_to_end.commands import R2RML_PROLOGUE, assert_fails, catalog_of, output_of, run_query, write
+from tests.end_to_end.commands import R2RML_PROLOGUE, assert_fails, catalog_of, file_source, output_of, run_query, write
 from tests.support import weft
 
 # A column, its type, a value as Trino sends it, and the term that it is.
@@ -38,9 +38,9 @@ class Replay(ThreadingHTTPServer):
         self.headers: dict[str, str] = {}
         self.cancelled = threading.Event()
 
-    def catalog(self) -> Path:
+    def catalog(self, **others: dict[str, object]) -> Path:
         return catalog_of(lake={"type": "sql", "url": f"trino://ann@127.0.0.1:{self.server_port}/hive/shop",
-                                "mapping": write("map.ttl", MAPPING), "keys": {"t": "id"}})
+                                "mapping": write("map.ttl", MAPPING), "keys": {"t": "id"}}, **others)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -102,6 +102,14 @@ def test_value_keeps_its_digits_through_empty_pages_and_a_busy_server(name: str,
         answer = output_of(run_query(server.catalog(), f"SELECT ?v {{ [] :{name} ?v }}"))
     assert answer.splitlines()[1:] == [term]
     assert [server.headers[f"X-Trino-{key}"] for key in ("User", "Catalog", "Schema")] == ["ann", "hive", "shop"]
+
+
+def test_a_small_table_is_fetched_whole_rather_than_in_rounds_of_keys() -> None:
+    wanted = file_source("wanted.ttl", "".join(f"<x:{n}> a :Wanted ." for n in range(2000)))
+    query = "SELECT * { ?s a :Wanted OPTIONAL { ?s :name ?name } FILTER(BOUND(?name)) } LIMIT 1"
+    with replay(in_turn()) as server:
+        output_of(run_query(server.catalog(wanted=wanted), query))
+    assert len(server.statements) == 2
 
 
 def test_a_statement_waits_as_long_as_the_server_asks() -> None:

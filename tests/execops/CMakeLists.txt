@@ -14,5 +14,3 @@ target_link_options(threads_test PRIVATE -fsanitize=thread)
 target_link_libraries(threads_test PRIVATE weft_federation GTest::gtest_main)
 set_target_properties(threads_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_test(NAME threads_test COMMAND threads_test --gtest_brief=1)
-
-add_subdirectory(${PROJECT_SOURCE_DIR}/bench/operators bench)
