@@ -17,7 +17,8 @@ struct HashedRows {
   std::vector<uint32_t> hashes;
 };
 
-inline void prefetch_text(Term term) {
+/// g++ drops the call of a function that only prefetches, unless it is inlined first.
+[[gnu::always_inline]] inline void prefetch_text(Term term) {
   __builtin_prefetch(term.text().data());
   __builtin_prefetch(term.text().data() + term.text().size());
 }
@@ -59,7 +60,7 @@ class RowSet {
 
   template <class Visit>
   void for_each_slot(const HashedRows& hashed, std::span<const uint32_t> rows, const Visit& visit) const;
-  void prefetch(const HashedRows& hashed, std::span<const uint32_t> rows) const;
+  [[gnu::always_inline]] inline void prefetch(const HashedRows& hashed, std::span<const uint32_t> rows) const;
   /// The slot that holds this row, or the empty one where it belongs.
   size_t locate(const Columns& columns, size_t row, uint32_t hash) const;
   void reserve(size_t rows);
