@@ -51,10 +51,10 @@ std::vector<std::shared_ptr<const RangeQuestion>> range_questions(const planner:
 Survey::~Survey() {
   if (const auto fastest = execution_.fastest_round_trip()) memory_.remember_round_trip(*fastest);
   if (!trial_) return;
-  // One slow run does not count for much.
+  // One slow run does not count for much, least of all the first, for which the members compile the requests.
   const auto earlier = memory_.times().find(*trial_->source, trial_->key);
   const std::chrono::nanoseconds time = async::Clock::now() - trial_->start;
-  memory_.times().remember(*trial_->source, trial_->key, earlier ? std::min(time, 2 * earlier->finding) : time);
+  memory_.times().remember(*trial_->source, trial_->key, earlier ? std::min(time, 3 * earlier->finding) : time / 4);
 }
 
 // Files and databases answer a probe from what they hold anyway.

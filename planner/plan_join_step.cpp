@@ -28,6 +28,12 @@ bool has_known_size(const Plan& plan) {
   return plan.as<op::Rows>() != nullptr;
 }
 
+/// Of two sides that are both fetched whole, such a one had better probe than be held.
+bool is_much_larger(const Plan& side, const Plan& other) {
+  return side.estimated_rows > std::max<double>(federation::kBroadcastRows, 2 * other.estimated_rows) &&
+         other.as<op::Join>() == nullptr;
+}
+
 /// The first step of the chain at whose input the keys are certain.
 size_t step_with_keys_bound(const op::Join& join, const VariableSet& keys) {
   size_t step = join.steps.size();
@@ -106,6 +112,13 @@ PlanPtr Planner::join_with(PlanPtr left, const Operand& right, JoinSemantics sem
 
   if (semantics.condition && !left->certain.intersects(step.right->certain) && rules_.has(Rule::EqualityJoin)) {
     hash_on_equalities(semantics.condition, left, step.right, fresh_);
+  }
+  const bool runs_alone = demand.keys.empty() && demand.scope.carried().empty() && step.keys.variables.empty() &&
+                          step.keys.addresses.empty();
+  if (semantics.kind == JoinKind::Inner && runs_alone && rules_.has(Rule::JoinOrder) &&
+      is_much_larger(*step.right, *left)) {
+    std::swap(left, step.right);
+    step.keys.selectivity = rows / left->estimated_rows;
   }
   semantics.shared = (left->possible & step.right->possible).list();
   semantics.output = (left->possible | step.right->possible) & (demand.variables | demand.scope.carried());

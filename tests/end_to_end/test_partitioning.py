@@ -85,6 +85,12 @@ def test_a_choice_shows_and_changes_no_answer(files: Path, rule: str, query: str
     assert with_rule == without if query.endswith("?sale") else sorted(with_rule) == sorted(without)
 
 
+def test_the_smaller_side_is_the_one_that_is_held(files: Path) -> None:
+    query = "SELECT * { ?buyer :town ?town . ?sale :buyer ?buyer }"
+    [join] = (each for each in operators_of(files, query, "--set", "join=hash") if each["name"] == "Join")
+    assert [side["rows_out"] for side in [*join["inputs"], join]] == [SALES, BUYERS, SALES]
+
+
 def test_the_matches_of_a_heavy_key_are_shared_out(files: Path) -> None:
     query = "SELECT ?sale { ?buyer a :Regular OPTIONAL { ?sale :buyer ?buyer } }"
     [join] = (each for each in operators_of(files, query, "--set", "batch_rows=100") if each["name"] == "Join")
