@@ -9,6 +9,7 @@ weft_library(weft_execops
   group.cpp
   grouping.cpp
   hash_join.cpp
+  huge_pages.cpp
   join.cpp
   join_cursor.cpp
   join_index.cpp

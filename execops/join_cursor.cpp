@@ -8,7 +8,9 @@ namespace weft::execops {
 namespace {
 
 // How many rows ahead a cache miss is begun.
-constexpr size_t kAhead = 24;
+constexpr size_t kAhead = 40;
+// Most chains are short, and a walk that took a second step at once would wait for it.
+constexpr size_t kShortTurns = 3;
 
 }  // namespace
 
@@ -36,6 +38,9 @@ Pairs PairCursor::next(size_t most, size_t most_of_each, const Matched* settled)
     if (next_ == walks_.size()) {
       walks_.resize(std::exchange(kept_, 0));
       next_ = 0;
+      ++turns_;
+      for (size_t i = 0; i < std::min(kAhead, walks_.size()); ++i)
+        __builtin_prefetch(&index_.shard(walks_[i].hash).entry(walks_[i].entry));
       // The caller may settle rows before the next turn.
       if (settled != nullptr && !pairs.lefts.empty()) break;
       continue;
@@ -47,8 +52,8 @@ Pairs PairCursor::next(size_t most, size_t most_of_each, const Matched* settled)
     Walk walk = walks_[next_++];
     if (settled != nullptr && (*settled)[walk.row].load(std::memory_order_relaxed)) continue;
     const JoinIndex::Shard& shard = index_.shard(walk.hash);
-    for (size_t room = std::min(most_of_each, most - pairs.lefts.size()); room > 0 && walk.entry != JoinIndex::kEnd;
-         --room) {
+    for (size_t room = turns_ < kShortTurns ? 1 : std::min(most_of_each, most - pairs.lefts.size());
+         room > 0 && walk.entry != JoinIndex::kEnd; --room) {
       const JoinIndex::Entry& entry = shard.entry(walk.entry);
       walk.entry = entry.next;
       if (entry.hash != walk.hash) break;

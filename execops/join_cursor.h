@@ -35,7 +35,7 @@ class PairCursor {
   };
   std::vector<Walk> walks_;
   /// The walks from `next_` on are still to take their turn. Those before `kept_` go on in the next turn.
-  size_t next_ = 0, kept_ = 0;
+  size_t next_ = 0, kept_ = 0, turns_ = 0;
 };
 
 }  // namespace weft::execops

@@ -10,6 +10,7 @@ namespace weft::execops {
 namespace {
 
 constexpr size_t kPiecesInSection = 8;
+constexpr size_t kRowsForHugePages = size_t{1} << 19;
 constexpr size_t kPrefetchDistance = 16;
 
 }  // namespace
@@ -26,8 +27,11 @@ void JoinIndex::Shard::link_from(size_t first) {
   }
 }
 
-JoinIndex::JoinIndex(std::vector<rdf::Variable> variables, bool is_partitioned)
-    : variables_(std::move(variables)), shards_(is_partitioned ? kPartitions : 1) {}
+JoinIndex::JoinIndex(std::vector<rdf::Variable> variables, bool is_partitioned, size_t expected_rows)
+    : variables_(std::move(variables)) {
+  while (shards_.size() < (is_partitioned ? kPartitions : 1))
+    shards_.emplace_back(expected_rows >= kRowsForHugePages ? &huge_pages_ : std::pmr::get_default_resource());
+}
 
 JoinIndex::Section JoinIndex::section_of(const RowStore& store, std::span<const StoredRows> pieces) const {
   std::vector<uint64_t> entries;
@@ -48,7 +52,7 @@ JoinIndex::Section JoinIndex::section_of(const RowStore& store, std::span<const 
 }
 
 void JoinIndex::add_to_shard(size_t shard, std::span<const Section> sections) {
-  std::vector<Entry>& entries = shards_[shard].entries_;
+  std::pmr::vector<Entry>& entries = shards_[shard].entries_;
   const size_t known = entries.size();
   size_t more = 0;
   for (const Section& section : sections) more += section.starts[shard + 1] - section.starts[shard];

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "async/context.h"
+#include "execops/huge_pages.h"
 #include "execops/row_store.h"
 
 namespace weft::execops {
@@ -24,6 +25,8 @@ class JoinIndex {
   /// The part of the index that one worker builds.
   class Shard {
    public:
+    explicit Shard(std::pmr::memory_resource* memory) : heads_(1, kEnd, memory), entries_(memory) {}
+
     const uint32_t& head(uint32_t hash) const { return heads_[hash & (heads_.size() - 1)]; }
     const Entry& entry(uint32_t place) const { return entries_[place]; }
 
@@ -31,11 +34,11 @@ class JoinIndex {
     friend JoinIndex;
     void link_from(size_t first);
 
-    std::vector<uint32_t> heads_{kEnd};
-    std::vector<Entry> entries_;
+    std::pmr::vector<uint32_t> heads_;
+    std::pmr::vector<Entry> entries_;
   };
 
-  JoinIndex(std::vector<rdf::Variable> variables, bool is_partitioned);
+  JoinIndex(std::vector<rdf::Variable> variables, bool is_partitioned, size_t expected_rows);
 
   /// Each adds the pieces that it has not seen yet.
   void catch_up(const RowStore& store, std::span<const StoredRows> pieces);
@@ -56,6 +59,7 @@ class JoinIndex {
   void add_to_shard(size_t shard, std::span<const Section> sections);
 
   std::vector<rdf::Variable> variables_;
+  HugePages huge_pages_;
   std::vector<Shard> shards_;
   size_t known_pieces_ = 0;
 };

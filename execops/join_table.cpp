@@ -99,7 +99,7 @@ JoinIndex& JoinTable::index_on(const Mask& mask, Part& part) {
   const bool is_partitioned =
       scheme.is_parallel && !compared.empty() && (!scheme.broadcasts || part.rows >= federation::kBroadcastRows);
   workspace_.note_choice(is_partitioned ? "hash partitions" : "broadcast");
-  return part.indexes.try_emplace(mask, std::move(compared), is_partitioned).first->second;
+  return part.indexes.try_emplace(mask, std::move(compared), is_partitioned, part.rows).first->second;
 }
 
 Task<> JoinTable::prepare(async::Context context) {
