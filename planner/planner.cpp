@@ -149,8 +149,15 @@ PlanPtr Planner::plan_union(const Union& alternatives, const Demand& demand) {
 PlanPtr Planner::plan_graph(const Graph& graph, const Demand& demand) {
   Demand input = demand;
   input.scope = inside(graph, demand.scope);
-  if (graph.name.variable() != nullptr) input.limit.reset();
-  return plan(graph.input, input);
+  const Variable* name = graph.name.variable();
+  if (name != nullptr) input.limit.reset();
+  PlanPtr result = plan(graph.input, input);
+  if (name == nullptr || !demand.scope.outer || !demand.scope.outer->variables.contains(*name) || result->is_empty())
+    return result;
+  // A solution that matches no triple has its name from the outer row, and that may be the name of no graph.
+  const Operand all_graphs{.what = plan(graph_names(*name, demand.scope.graph.dataset, fresh_),
+                                        Demand::of_all({demand.scope.members}, {*name}))};
+  return join_with(result, all_graphs, {}, result->estimated_rows, input);
 }
 
 // A pattern that does not bind what its scope carries has the same solutions for each outer row and in each graph.
