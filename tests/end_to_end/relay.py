@@ -1,6 +1,5 @@
 """An endpoint in front of a real one, which records what it is asked and can spoil the replies."""
 
-import contextlib
 import json
 import socket
 import ssl
@@ -9,11 +8,12 @@ import threading
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from email.message import Message
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlencode, urlsplit
+
+from tests.support.loopback import LoopbackServer, QuietHandler
 
 PAUSE_SECONDS = 0.01
 
@@ -75,11 +75,9 @@ def first_rows(reply: Reply, rows: int) -> Reply:
     return replace(reply, body=json.dumps(document).encode())
 
 
-class Relay(ThreadingHTTPServer):
-    request_queue_size = 128
-
+class Relay(LoopbackServer):
     def __init__(self, upstream: Upstream, fault: Fault, tls: ssl.SSLContext | None) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}/sparql"
@@ -90,27 +88,12 @@ class Relay(ThreadingHTTPServer):
         self.hung_up = threading.Event()  # The client has left a stalled reply.
 
 
-@contextlib.contextmanager
-def relay_to(upstream: str | Upstream, fault: Fault = lambda reply: reply,
-             tls: ssl.SSLContext | None = None) -> Iterator[Relay]:
-    with Relay((lambda query: ask(str(upstream), query)) if isinstance(upstream, str) else upstream, fault,
-               tls) as relay:
-        threading.Thread(target=relay.serve_forever, args=(0.02,)).start()
-        try:
-            yield relay
-        finally:
-            relay.shutdown()
+def relay_to(upstream: str | Upstream, fault: Fault = lambda reply: reply, tls: ssl.SSLContext | None = None) -> Relay:
+    return Relay((lambda query: ask(str(upstream), query)) if isinstance(upstream, str) else upstream, fault, tls)
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
+class _Handler(QuietHandler):
     server: Relay
-
-    def handle(self) -> None:
-        # weft hangs up on replies that it no longer needs, and on certificates that it does not trust.
-        with contextlib.suppress(ConnectionError, ssl.SSLError):
-            super().handle()
 
     def do_GET(self) -> None:
         form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode() or urlsplit(self.path).query
@@ -152,6 +135,3 @@ class _Handler(BaseHTTPRequestHandler):
             self.rfile.read()
         finally:
             self.server.hung_up.set()
-
-    def log_message(self, *_: object) -> None:
-        pass

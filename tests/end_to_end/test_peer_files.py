@@ -18,8 +18,8 @@ def test_hefquin_description_gives_names_vocabularies_and_credentials(monkeypatc
     Path("federation").mkdir()
     turtle_file("federation/terms.ttl", ":costs <http://www.w3.org/2002/07/owl#equivalentProperty> :price .")
     with (oxigraph.store(quads_of(":book :costs 5 .")) as store, relay_to(store.url("json")) as shop,
-          fragments.serve(quads_of(':book :title "T" .')) as books,
-          fragments.serve(quads_of(":book :by :ann .")) as authors):
+          fragments.FragmentServer(quads_of(':book :title "T" .')) as books,
+          fragments.FragmentServer(quads_of(":book :by :ann .")) as authors):
         description = turtle_file("federation/members.ttl", PREFIXES + f"""
             :m1 fd:serviceURI "urn:source:shop"^^xsd:anyURI; fd:vocabularyMappingsFile "terms.ttl"; fd:interface [
               fd:supportedProtocol fd:SPARQLProtocol; fd:endpointAddress "{shop.url}"^^xsd:anyURI;

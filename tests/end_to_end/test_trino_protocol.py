@@ -1,16 +1,15 @@
 """Trino's dialect and client protocol, against a server that replays pages. tests/trino has the real one."""
 
-import contextlib
 import json
 import threading
-from collections.abc import Callable, Iterator
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
 
 from tests.end_to_end.commands import R2RML_PROLOGUE, assert_fails, catalog_of, file_source, output_of, run_query, write
 from tests.support import weft
+from tests.support.loopback import LoopbackServer, QuietHandler
 
 # A column, its type, a value as Trino sends it, and the term that it is.
 COLUMNS = [
@@ -29,9 +28,9 @@ MAPPING = R2RML_PROLOGUE + '[] rr:logicalTable [rr:tableName "t"]; rr:subjectMap
 Page = tuple[int, str]
 
 
-class Replay(ThreadingHTTPServer):
+class Replay(LoopbackServer):
     def __init__(self, pages: Callable[[int], Page | None]) -> None:
-        super().__init__(("127.0.0.1", 0), Handler)
+        super().__init__(Handler)
         self.pages = pages
         self.origin = f"http://127.0.0.1:{self.server_port}"
         self.statements: list[str] = []
@@ -43,7 +42,7 @@ class Replay(ThreadingHTTPServer):
                                 "mapping": write("map.ttl", MAPPING), "keys": {"t": "id"}}, **others)
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(QuietHandler):
     server: Replay
 
     def do_POST(self) -> None:
@@ -66,25 +65,8 @@ class Handler(BaseHTTPRequestHandler):
         self._reply(200, "")
 
     def _reply(self, status: int, fields: str) -> None:
-        self.send_response_only(status)
-        if status == 429:
-            self.send_header("Retry-After", "1")
-        self.end_headers()
-        with contextlib.suppress(ConnectionError):
-            self.wfile.write(f'{{"id": "1", "stats": {{"state": "RUNNING"}}{fields}}}'.encode())
-
-    def log_message(self, *_: object) -> None:
-        pass
-
-
-@contextlib.contextmanager
-def replay(pages: Callable[[int], Page | None]) -> Iterator[Replay]:
-    with Replay(pages) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        self.send_whole(status, f'{{"id": "1", "stats": {{"state": "RUNNING"}}{fields}}}',
+                        {"Retry-After": "1"} if status == 429 else {})
 
 
 def in_turn(*pages: Page) -> Callable[[int], Page | None]:
@@ -98,7 +80,7 @@ def data(*rows: str) -> Page:
 
 @pytest.mark.parametrize("name, value, term", [(name, value, term) for name, _, value, term in COLUMNS])
 def test_value_keeps_its_digits_through_empty_pages_and_a_busy_server(name: str, value: str, term: str) -> None:
-    with replay(in_turn((200, ""), (503, ""), data(value), (200, ""))) as server:
+    with Replay(in_turn((200, ""), (503, ""), data(value), (200, ""))) as server:
         answer = output_of(run_query(server.catalog(), f"SELECT ?v {{ [] :{name} ?v }}"))
     assert answer.splitlines()[1:] == [term]
     assert [server.headers[f"X-Trino-{key}"] for key in ("User", "Catalog", "Schema")] == ["ann", "hive", "shop"]
@@ -107,14 +89,14 @@ def test_value_keeps_its_digits_through_empty_pages_and_a_busy_server(name: str,
 def test_a_small_table_is_fetched_whole_rather_than_in_rounds_of_keys() -> None:
     wanted = file_source("wanted.ttl", "".join(f"<x:{n}> a :Wanted ." for n in range(2000)))
     query = "SELECT * { ?s a :Wanted OPTIONAL { ?s :name ?name } FILTER(BOUND(?name)) } LIMIT 1"
-    with replay(in_turn()) as server:
+    with Replay(in_turn()) as server:
         output_of(run_query(server.catalog(wanted=wanted), query))
     assert len(server.statements) == 2
 
 
 def test_a_statement_waits_as_long_as_the_server_asks() -> None:
     busy = [(503, "")] * 3
-    with replay(in_turn(*busy, (429, ""), *busy, data('"a"'))) as server:
+    with Replay(in_turn(*busy, (429, ""), *busy, data('"a"'))) as server:
         assert output_of(run_query(server.catalog(), "SELECT ?v { [] :name ?v }")).split() == ["?v", '"a"']
 
 
@@ -126,7 +108,7 @@ def test_a_statement_waits_as_long_as_the_server_asks() -> None:
     ("(SUM(?i) AS ?n) { ?s :id ?i }", 'sum(CAST(t_."id" AS decimal(19)))'),
     ("(COUNT(*) AS ?n) { SELECT ?p { ?s :price ?p } ORDER BY ?p LIMIT 5 OFFSET 2 }", "OFFSET 2 LIMIT 5")])
 def test_statement_is_in_trinos_dialect(query: str, words: str) -> None:
-    with replay(in_turn()) as server:
+    with Replay(in_turn()) as server:
         output_of(run_query(server.catalog(), "SELECT " + query))
     [statement] = server.statements
     assert words in statement
@@ -137,24 +119,24 @@ def test_statement_is_in_trinos_dialect(query: str, words: str) -> None:
     ((200, ', "data": [[1'), "cut"), (data("1", "1, 2"), "cut"), (data("1, 2"), "other columns"),
     ((410, ""), "forgotten"), ((401, ""), "'user' and 'password'")])
 def test_failure_after_some_rows_fails_the_query(page: Page, cause: str) -> None:
-    with replay(in_turn(data("1"), page)) as server:
+    with Replay(in_turn(data("1"), page)) as server:
         assert_fails(run_query(server.catalog(), "SELECT ?v { [] :id ?v }"), 1, "source 'lake'", cause)
 
 
 def test_link_to_another_origin_is_not_followed() -> None:
-    with replay(in_turn(data("1"))) as server, replay(in_turn()) as other:
+    with Replay(in_turn(data("1"))) as server, Replay(in_turn()) as other:
         server.origin = other.origin
         assert_fails(run_query(server.catalog(), "SELECT ?v { [] :id ?v }"), 1, f"results from {other.origin}")
 
 
 def test_statement_is_cancelled_when_the_query_stops() -> None:
-    with replay(lambda _: (200, "")) as server:
+    with Replay(lambda _: (200, "")) as server:
         assert_fails(run_query(server.catalog(), "SELECT ?v { [] :id ?v }", "--set", "timeout=1s"), 1)
         assert server.cancelled.is_set()
 
 
 def test_password_needs_tls_and_is_never_shown() -> None:
-    with replay(in_turn()) as server:
+    with Replay(in_turn()) as server:
         outcome = weft.run("query", "-s", f"trino://me:hunter2@127.0.0.1:{server.server_port}/c/s", "-e", "ASK {}")
     assert_fails(outcome, 2, "tls=true")
     assert "hunter2" not in outcome.error

@@ -1,15 +1,13 @@
 """Servers of Triple Pattern Fragments: the real @ldf/server, and a small one that also speaks brTPF and can fail."""
 
-import contextlib
 import re
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from email.message import Message
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from tests.support import terms
+from tests.support.loopback import LoopbackServer, QuietHandler
 from tests.support.servers import Server, free_ports
 from tests.support.terms import RDF, XSD, Quad, Term
 
@@ -32,13 +30,11 @@ class LdfServer(Server):
         self._launch(["node", str(script), str(port), str(self.folder / "data.nq")], ready="running on")
 
 
-class FragmentServer(ThreadingHTTPServer):
+class FragmentServer(LoopbackServer):
     """Without named graphs it sends Turtle, in which the controls lie among the data."""
 
-    request_queue_size = 128
-
-    def __init__(self, quads: list[Quad], page_size: int) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, quads: list[Quad], page_size: int = 100) -> None:
+        super().__init__(_Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/data"
         genid = f"<http://127.0.0.1:{self.server_port}/.well-known/genid/"
         self.quads = [Quad(*(f"{genid}{term[2:]}>" if terms.is_blank(term) else term for term in quad))
@@ -77,31 +73,12 @@ def _term(explicit: str) -> Term:
     return terms.literal(text, suffix.removeprefix("^^") or XSD + "string")
 
 
-@contextlib.contextmanager
-def serve(quads: list[Quad], page_size: int = 100) -> Iterator[FragmentServer]:
-    with FragmentServer(quads, page_size) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
+class _Handler(QuietHandler):
     server: FragmentServer
-
-    def handle(self) -> None:
-        with contextlib.suppress(ConnectionError):
-            super().handle()
 
     def do_GET(self) -> None:
         asked = dict(parse_qsl(urlsplit(self.path).query))
         self.server.requests.append((asked, self.headers))
         status, body = self.server.fault(asked, self.server.page(asked))
-        self.send_response_only(status)
-        self.send_header("Content-Type", "application/n-quads" if self.server.has_graphs else "text/turtle")
-        self.send_header("Content-Length", str(len(body.encode())))
-        self.end_headers()
-        self.wfile.write(body.encode())
+        media_type = "application/n-quads" if self.server.has_graphs else "text/turtle"
+        self.send_whole(status, body, {"Content-Type": media_type})

@@ -94,7 +94,7 @@ class _Site:
     def _fragments(self, member: Member) -> dict[str, Any]:
         if member.kind == "ldf":
             return {"type": "tpf", "url": self.cleanup.enter_context(fragments.LdfServer(member.quads)).url}
-        server = self.cleanup.enter_context(fragments.serve(member.quads, page_size=[2, 7, 100][member.variant % 3]))
+        server = self.cleanup.enter_context(fragments.FragmentServer(member.quads, [2, 7, 100][member.variant % 3]))
         return {"type": member.kind, "url": server.url}
 
     def _write(self, name: str, text: str) -> Path:
