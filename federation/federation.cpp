@@ -6,15 +6,25 @@
 #include <utility>
 
 #include "federation/endpoint/endpoint_source.h"
+#include "federation/file/file_source.h"
 #include "federation/source_kinds.h"
 #include "federation/suggestion.h"
+#include "federation/view/view.h"
 #include "federation/view/view_source.h"
-#include "federation/view/viewed_files.h"
 
 namespace weft::federation {
 namespace {
 
 constexpr std::string_view kSourcePrefix = "urn:source:";
+
+rdf::Batch as_rows(const std::vector<view::Triple>& triples) {
+  rdf::Batch rows = rdf::Batch::with_variables({"s", "p", "o"});
+  for (const view::Triple& triple : triples) {
+    for (size_t i = 0; i < triple.size(); ++i) rows.columns[i].push_back(triple[i]);
+  }
+  rows.rows = triples.size();
+  return rows;
+}
 
 }  // namespace
 
@@ -33,7 +43,7 @@ Federation::Federation(const Catalog& catalog, OtherServices other_services)
                               .type = "file",
                               .blank_scope = "o",
                               .paths = {catalog.ontology.begin(), catalog.ontology.end()}};
-  members_.push_back(sources_.emplace_back(view::make_ontology_source(ontology, *schema_)).get());
+  members_.push_back(sources_.emplace_back(make_memory_source(ontology, {as_rows(schema_->closure())})).get());
 }
 
 Federation::~Federation() = default;
@@ -54,8 +64,10 @@ std::unique_ptr<Source> Federation::with_view(std::unique_ptr<Source> source) co
     config.paths.push_back(file->second);
   }
   if (!seen->schema && !seen->vocabulary) return source;
-  if (config.type == "file") return view::make_viewed_files(std::move(config), *source, seen);
-  return std::make_unique<ViewSource>(std::move(config), std::move(source), seen);
+  if (config.type != "file") return std::make_unique<ViewSource>(std::move(config), std::move(source), seen);
+  // Files are held in memory anyway, so their view is applied once.
+  return make_derived_file_source(std::move(config), *source,
+                                  [seen](std::span<const rdf::Quad> held) { return seen->derive(held); });
 }
 
 Source& Federation::without_union(Source& source, const std::string& url) const {

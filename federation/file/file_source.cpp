@@ -17,7 +17,8 @@ std::string address_of(const std::vector<std::string>& paths) {
 
 class FileSource final : public StoreSource {
  public:
-  explicit FileSource(const SourceConfig& config) : StoreSource(config, address_of(config.paths)) {}
+  FileSource(SourceConfig config, std::vector<std::string> paths, DeriveQuads derive)
+      : StoreSource(std::move(config), address_of(paths)), paths_(std::move(paths)), derive_(std::move(derive)) {}
 
  private:
   async::Task<Snapshot> snapshot(Freshness freshness, async::Context context) override {
@@ -40,7 +41,7 @@ class FileSource final : public StoreSource {
   void refresh(const std::stop_token& stop) {
     try {
       // Listed before they are read, so that a change in between is noticed next time.
-      std::vector<DataFile> files = list_files(config().paths);
+      std::vector<DataFile> files = list_files(paths_);
       if (files == loaded_files_) return;
       Snapshot store = load(files, stop);
       loaded_files_ = std::move(files);
@@ -61,11 +62,15 @@ class FileSource final : public StoreSource {
         throw Error(fmt::format("{} is a pipe, and cannot be read again; save its data to a file", file.path.string()));
       }
       const rdf::ReadOptions options{config().base, fmt::format("{}f{}", config().blank_scope, i), stop};
-      rdf::read_file(file.path, file.syntax, options, [&](std::span<const rdf::Quad> quads) { builder.add(quads); });
+      rdf::read_file(file.path, file.syntax, options, [&](std::span<const rdf::Quad> quads) {
+        derive_ ? builder.add(derive_(quads)) : builder.add(quads);
+      });
     }
     return std::move(builder).build();
   }
 
+  std::vector<std::string> paths_;
+  DeriveQuads derive_;              // May be empty.
   async::Semaphore refreshing_{1};  // Guards the next three.
   async::Clock::time_point last_look_;
   std::vector<DataFile> loaded_files_;
@@ -83,7 +88,11 @@ std::unique_ptr<Source> make_file_source(SourceConfig config) {
     const std::string where = config.declared_at.empty() ? "" : config.declared_at + ": ";
     throw InputError(where + error.what());
   }
-  return std::make_unique<FileSource>(config);
+  return std::make_unique<FileSource>(config, config.paths, nullptr);
+}
+
+std::unique_ptr<Source> make_derived_file_source(SourceConfig config, const Source& files, DeriveQuads derive) {
+  return std::make_unique<FileSource>(std::move(config), files.config().paths, std::move(derive));
 }
 
 }  // namespace weft::federation

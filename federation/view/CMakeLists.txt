@@ -5,6 +5,5 @@ target_sources(weft_federation PRIVATE
   rewriting.cpp
   view.cpp
   view_source.cpp
-  viewed_files.cpp
   vocabulary.cpp
 )

@@ -19,6 +19,17 @@ void View::derive(const Triple& held, std::vector<Triple>& seen) const {
   for (const Triple& triple : renamed) schema->entail(triple, seen);
 }
 
+std::vector<rdf::Quad> View::derive(std::span<const rdf::Quad> held) const {
+  std::vector<rdf::Quad> quads;
+  std::vector<Triple> seen;
+  for (const rdf::Quad& quad : held) {
+    seen.clear();
+    derive({quad.subject, quad.predicate, quad.object}, seen);
+    for (const auto& [subject, predicate, object] : seen) quads.push_back({subject, predicate, object, quad.graph});
+  }
+  return quads;
+}
+
 std::vector<Way> View::premises(const Way& seen) const {
   std::vector<Way> ways = schema ? schema->premises(seen) : std::vector{seen};
   if (vocabulary) {

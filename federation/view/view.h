@@ -4,6 +4,7 @@
 
 #include "federation/view/rdfs_schema.h"
 #include "federation/view/vocabulary.h"
+#include "rdf/read/reader.h"
 #include "sparql/algebra.h"
 
 namespace weft::federation::view {
@@ -20,6 +21,7 @@ struct View {
 
   /// Appends what is seen of a triple, some perhaps twice.
   void derive(const Triple& held, std::vector<Triple>& seen) const;
+  std::vector<rdf::Quad> derive(std::span<const rdf::Quad> held) const;
   /// Ways that cover all held triples that give one of `seen`. None has an empty choice.
   std::vector<Way> premises(const Way& seen) const;
 
