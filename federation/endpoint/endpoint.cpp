@@ -7,6 +7,7 @@
 #include <boost/algorithm/string/trim_all.hpp>
 
 #include "federation/endpoint/iri_table_reader.h"
+#include "federation/http/source_request.h"
 #include "federation/secrets.h"
 #include "rdf/results/reader.h"
 
@@ -26,27 +27,6 @@ constexpr std::string_view kGaveUp = "it gave up on the query, so narrow the que
 bool speaks_of_time_out(std::string_view text) {
   return std::ranges::any_of(std::array{"TimeoutException", "timed out", "due to timeout"},
                              [&](const char* words) { return text.find(words) != std::string_view::npos; });
-}
-
-Fault fault_of(const HttpFailure& failure, const Settings& settings) {
-  switch (failure.kind()) {
-    case HttpFailure::Kind::Unreachable:
-      return {Kind::Passing, fmt::format("cannot be reached: {}; check its url, and that it is up", failure.what())};
-    case HttpFailure::Kind::Untrusted:
-      return {Kind::Lasting, fmt::format("gave no trusted TLS connection: {}; if a private authority signed its "
-                                         "certificate, name that in 'ca_file'",
-                                         failure.what())};
-    case HttpFailure::Kind::Broken:
-      return {Kind::Passing, fmt::format("broke off its reply: {}; try again, or see its log", failure.what())};
-    case HttpFailure::Kind::Silent:
-      return {Kind::TimedOut, fmt::format("sent nothing for {:g} s; check that it is up, or raise 'request_timeout'",
-                                          std::chrono::duration<double>(settings.request_timeout).count())};
-    case HttpFailure::Kind::TooLarge:
-      return {Kind::Lasting, fmt::format("sent more than {} MB in one reply; narrow the query, or raise 'reply_limit'",
-                                         settings.reply_limit >> 20)};
-    case HttpFailure::Kind::NoRoom: break;
-  }
-  return {Kind::Lasting, fmt::format("sends faster than the answer is read, and {}", failure.what())};
 }
 
 Fault fault_of_status(long status, const std::string& body) {
@@ -176,10 +156,10 @@ Task<Endpoint::End> Endpoint::attempt(const Select& select, Format format, Sink&
     silent_since_ = async::Clock::time_point();
     co_return end;
   } catch (const HttpFailure& failure) {
-    const Fault fault = fault_of(failure, *caller.settings);
-    const bool is_dead =
-        failure.kind() == HttpFailure::Kind::Silent && has_been_silent_too_long(caller.settings->request_timeout);
-    throw Fault(is_dead ? Kind::Lasting : fault.kind(), fault.what());
+    const bool may_wake =
+        failure.kind() == HttpFailure::Kind::Silent && !has_been_silent_too_long(caller.settings->request_timeout);
+    const Kind kind = may_wake ? Kind::TimedOut : may_pass(failure) ? Kind::Passing : Kind::Lasting;
+    throw Fault(kind, explain(failure, *caller.settings));
   } catch (const rdf::MalformedResults& error) {
     throw Fault(Kind::Unreadable, fmt::format("sent a reply that is cut or malformed: {}; it may have run out of time, "
                                               "so narrow the query or see its log",
@@ -191,7 +171,7 @@ Task<Endpoint::Opened> Endpoint::open(const std::string& query, Format format, C
   Url target = url_;
   for (int redirects = 0; redirects <= kMostRedirects; ++redirects) {
     HttpRequest request = co_await prepare(target, query, format, caller);
-    const bool posted = request.form.has_value();
+    const bool posted = request.body.has_value();
     ++caller.traffic->requests;
     Opened opened{.reply = client_.send(std::move(request))};
     opened.head = co_await opened.reply->head(caller.context);
@@ -212,45 +192,23 @@ Task<Endpoint::Opened> Endpoint::open(const std::string& query, Format format, C
 }
 
 Task<HttpRequest> Endpoint::prepare(const Url& target, const std::string& query, Format format, Caller caller) {
-  const SourceConfig& config = source_.config();
-  HttpRequest request{.url = target.text(),
-                      .ca_file = config.ca_file,
-                      .proxy = config.proxy,
-                      .silence_limit = caller.settings->request_timeout,
-                      .size_limit = caller.settings->reply_limit};
+  HttpRequest request = source_request(source_.config(), url_, target, *caller.settings);
   // A form, because Virtuoso cuts a long GET without a word, and hangs on a query that is posted as it is.
   const std::string form = "query=" + form_encoded(query);
   if (takes_only_get_) {
     request.url += (target.query.empty() ? "?" : "&") + form;
   } else {
-    request.form = form;
+    request.body = form;
   }
   request.headers.push_back(accept_header(format, profile()));
-  if (target.origin == url_.origin) {
-    for (const auto& [name, value] : config.headers) request.headers.push_back(fmt::format("{}: {}", name, value));
-    request.user = config.user;
-    request.password = config.password;
-    request.client_certificate = config.client_certificate;
-    request.client_key = config.client_key;
-  }
-  std::vector<Throttle*> throttles = {throttle_.get(), &client_.host_throttle(target)};
-  if (parallel_requests_ == 0) throttles.push_back(&client_.one_at_a_time());
-  for (Throttle* throttle : throttles) {
-    if (throttle->paused_until() > async::Clock::now() + 4 * caller.settings->request_timeout) {
-      throw Fault(Kind::Lasting, "has asked for a pause longer than four times 'request_timeout'; try again later");
-    }
-    Throttle::Permit permit = co_await throttle->acquire(caller.context);
-    request.permits.push_back(std::move(permit));
-  }
+  request.permits =
+      co_await await_turn(client_, *throttle_, parallel_requests_, target, *caller.settings, caller.context);
   co_return request;
 }
 
 Task<> Endpoint::refuse(Opened& opened, Caller caller) {
   if (opened.head.retry_after) throttle_->pause_until(async::Clock::now() + *opened.head.retry_after);
-  std::string body;
-  for (std::string more = " "; !more.empty() && body.size() < kParsedBytes; body += more) {
-    more = co_await opened.reply->read(caller.context);
-  }
+  std::string body = co_await read_body(*opened.reply, caller.context, kParsedBytes);
   body.resize(std::min(body.size(), kParsedBytes));
   const Fault fault = fault_of_status(opened.head.status, without_secrets(body, source_.config()));
   if (fault.kind() == Kind::Throttled) client_.host_throttle(url_).overloaded();

@@ -12,6 +12,7 @@
 #include "federation/endpoint/pushdown.h"
 #include "federation/endpoint/request_form.h"
 #include "federation/endpoint/shared_request.h"
+#include "federation/http/source_request.h"
 #include "federation/suggestion.h"
 #include "federation/view/view_source.h"
 
@@ -161,17 +162,6 @@ class EndpointSource final : public Source, public RangeProber {
   Endpoint endpoint_;
 };
 
-void check_headers(const SourceConfig& config) {
-  const auto is_control = [](unsigned char c) { return c < 0x20 || c == 0x7f; };
-  for (const auto& [name, value] : config.headers) {
-    if (name.empty() || name.find_first_of(" :;") != std::string::npos ||
-        std::ranges::any_of(name + value, is_control)) {
-      throw InputError(fmt::format("{}: a header of source '{}' has a line break, or a name that is not one word",
-                                   config.declared_at, config.name));
-    }
-  }
-}
-
 void check_engine(const SourceConfig& config) {
   if (config.engine.empty() || profile_named(config.engine) != nullptr) return;
   std::vector<std::string_view> names;
@@ -195,16 +185,9 @@ const Profile* profile_of(const Source& source) {
 
 std::unique_ptr<Source> make_endpoint_source(SourceConfig config, const Settings& settings, Network& network,
                                              RedirectPolicy may_follow) {
-  const std::optional<Url> url = Url::parse(config.url);
-  if (!url) {
-    throw InputError(fmt::format("{}: source '{}' needs a 'url' that begins with http:// or https://",
-                                 config.declared_at, config.name));
-  }
-  check_headers(config);
+  const Url url = checked_address(config);
   check_engine(config);
-  if (config.user.empty()) config.user = url->user;
-  if (config.password.empty()) config.password = url->password;
-  return std::make_unique<EndpointSource>(std::move(config), *url, settings, network, std::move(may_follow));
+  return std::make_unique<EndpointSource>(std::move(config), url, settings, network, std::move(may_follow));
 }
 
 }  // namespace weft::federation

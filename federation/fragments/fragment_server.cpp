@@ -114,19 +114,12 @@ Task<FragmentServer::Attempt> FragmentServer::attempt(const Url& target, Caller 
   HttpRequest request = source_request(source_.config(), home_, target, *caller.settings);
   request.headers.emplace_back(kAccept);
   request.size_limit = std::min(request.size_limit, kMostPageBytes);
-  if (throttle_->paused_until() - async::Clock::now() > 4 * caller.settings->request_timeout) {
-    throw Error("has asked for a pause longer than four times 'request_timeout'; try again later");
-  }
-  HttpClient& client = network_.client;
-  for (Throttle* throttle : std::array{throttle_.get(), &client.host_throttle(target), &client.one_at_a_time()}) {
-    if (throttle == &client.one_at_a_time() && parallel_requests_ > 0) break;
-    Throttle::Permit permit = co_await throttle->acquire(caller.context);
-    request.permits.push_back(std::move(permit));
-  }
-  ++caller.traffic->requests;
   Attempt outcome;
   try {
-    const std::unique_ptr<HttpReply> reply = client.send(std::move(request));
+    request.permits =
+        co_await await_turn(network_.client, *throttle_, parallel_requests_, target, *caller.settings, caller.context);
+    ++caller.traffic->requests;
+    const std::unique_ptr<HttpReply> reply = network_.client.send(std::move(request));
     const HttpHead head = co_await reply->head(caller.context);
     if (head.retry_after) throttle_->pause_until(async::Clock::now() + *head.retry_after);
     if (head.status == 200) {

@@ -112,9 +112,9 @@ class HttpClient::Transfer {
     set(CURLOPT_WRITEDATA, this);
     set(CURLOPT_HEADERFUNCTION, &Transfer::on_header);
     set(CURLOPT_HEADERDATA, this);
-    if (request_.form) {
-      set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.form->size()));
-      set(CURLOPT_POSTFIELDS, request_.form->c_str());
+    if (request_.body) {
+      set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body->size()));
+      set(CURLOPT_POSTFIELDS, request_.body->c_str());
     }
     if (request_.deletes) set(CURLOPT_CUSTOMREQUEST, "DELETE");
     set_if_given(CURLOPT_USERNAME, request_.user);
@@ -148,7 +148,8 @@ class HttpClient::Transfer {
     } catch (const std::exception& error) {
       failure_.emplace(Kind::NoRoom, error.what());
     }
-    if (received_bytes_ > request_.size_limit) failure_.emplace(Kind::TooLarge, "");
+    if (received_bytes_ > request_.size_limit)
+      failure_.emplace(Kind::TooLarge, std::to_string(request_.size_limit >> 20) + " MB");
     arrived_.notify_all();
     return !failure_;
   }

@@ -15,8 +15,8 @@ namespace weft::federation {
 
 struct HttpRequest {
   std::string url;
-  /// A form to POST; without one, the request is a GET, unless it `deletes`.
-  std::optional<std::string> form;
+  /// What to POST, as a form unless `headers` give another type. Without it, the request is a GET, unless it `deletes`.
+  std::optional<std::string> body;
   bool deletes = false;
   std::vector<std::string> headers;
   std::string user, password;
@@ -38,10 +38,10 @@ struct HttpHead {
   std::string_view field(std::string_view name) const;
 };
 
-/// A transfer did not reach its end.
+/// A transfer did not begin, or did not reach its end.
 class HttpFailure : public Error {
  public:
-  enum class Kind { Unreachable, Untrusted, Broken, Silent, TooLarge, NoRoom };
+  enum class Kind { Paused, Unreachable, Untrusted, Broken, Silent, TooLarge, NoRoom };
   HttpFailure(Kind kind, const std::string& detail) : Error(detail), kind_(kind) {}
   Kind kind() const { return kind_; }
 

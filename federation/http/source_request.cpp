@@ -39,17 +39,46 @@ HttpRequest source_request(const SourceConfig& config, const Url& home, const Ur
   return request;
 }
 
+async::Task<std::vector<Throttle::Permit>> await_turn(HttpClient& client, Throttle& own, size_t parallel_requests,
+                                                      const Url& target, const Settings& settings,
+                                                      async::Context context) {
+  std::vector<Throttle*> throttles = {&own, &client.host_throttle(target)};
+  if (parallel_requests == 0) throttles.push_back(&client.one_at_a_time());
+  std::vector<Throttle::Permit> permits;
+  for (Throttle* throttle : throttles) {
+    if (throttle->paused_until() > async::Clock::now() + 4 * settings.request_timeout)
+      throw HttpFailure(Kind::Paused, "");
+    Throttle::Permit permit = co_await throttle->acquire(context);
+    permits.push_back(std::move(permit));
+  }
+  co_return permits;
+}
+
+async::Task<std::string> read_body(HttpReply& reply, async::Context context, size_t enough_bytes) {
+  std::string body;
+  while (body.size() < enough_bytes) {
+    const std::string bytes = co_await reply.read(context);
+    if (bytes.empty()) break;
+    body += bytes;
+  }
+  co_return body;
+}
+
 std::string explain(const HttpFailure& failure, const Settings& settings) {
   const std::string_view detail = failure.what();
   switch (failure.kind()) {
+    case Kind::Paused: return "has asked for a pause longer than four times 'request_timeout'; try again later";
     case Kind::Unreachable: return fmt::format("cannot be reached: {}; check its url, and that it is up", detail);
     case Kind::Untrusted:
-      return fmt::format("gave no trusted TLS connection: {}; name a private authority in 'ca_file'", detail);
+      return fmt::format(
+          "gave no trusted TLS connection: {}; if a private authority signed its certificate, name that in 'ca_file'",
+          detail);
     case Kind::Broken: return fmt::format("broke off its reply: {}; try again, or see its log", detail);
     case Kind::Silent:
       return fmt::format("sent nothing for {:g} s; check that it is up, or raise 'request_timeout'",
                          std::chrono::duration<double>(settings.request_timeout).count());
-    case Kind::TooLarge: return "sent more in one reply than 'reply_limit' allows, or than a page may hold";
+    case Kind::TooLarge:
+      return fmt::format("sent more than {} in one reply; narrow the query, or see 'reply_limit'", detail);
     case Kind::NoRoom: break;
   }
   return fmt::format("sends faster than the answer is read, and {}", detail);

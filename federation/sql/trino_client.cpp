@@ -73,7 +73,7 @@ TrinoPage TrinoClient::exchange(const std::string& address, const std::optional<
   milliseconds pause{0};
   for (int attempt = 1;; ++attempt) {
     HttpRequest request = request_for(address, settings);
-    request.form = statement;
+    request.body = statement;
     Reply reply;
     try {
       reply = send(std::move(request), std::exchange(pause, kFirstPause * ((1 << attempt) - 1)), patience.stop);
@@ -119,7 +119,7 @@ async::Task<> TrinoClient::receive(HttpRequest request, Reply& reply, millisecon
   const HttpHead head = co_await transfer->head(context);
   reply.status = head.status;
   reply.retry_after = head.retry_after;
-  for (std::string bytes = " "; !bytes.empty(); reply.body += bytes) bytes = co_await transfer->read(context);
+  reply.body = co_await read_body(*transfer, context);
 }
 
 }  // namespace weft::federation::sql
