@@ -7,13 +7,15 @@ import sys
 from bench import federation, join, reasoning, serving
 from bench.operators import at_scale, in_memory
 from bench.tpch import exporting, on_trino, querying
+from bench.wide import timing
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     benchmarks = parser.add_subparsers(required=True, metavar="NAME")
     modules = {"join": join, "federation": federation, "tpch": querying, "export": exporting, "serve": serving,
-               "reasoning": reasoning, "trino": on_trino, "operators": in_memory, "scale": at_scale}
+               "reasoning": reasoning, "trino": on_trino, "operators": in_memory, "scale": at_scale,
+               "wide": timing}
     for name, module in modules.items():
         assert module.__doc__
         options = benchmarks.add_parser(name, help=module.__doc__.splitlines()[0], description=module.__doc__,

@@ -1,0 +1,106 @@
+"""What weft is measured against: Oxigraph for files, and otherwise the source itself, asked directly."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import urlencode
+
+from bench.wide.cases import FORMATS, Case
+from bench.wide.clock import TIMEOUT_SECONDS, Failed, fastest, process_seconds
+from tests.support.weft import DriverDied, WarmProcess
+
+
+@dataclass(frozen=True)
+class Times:
+    # Of a process that is up and has its data.
+    warm: float
+    # With starting and loading, as on the command line.
+    cold: float
+
+
+class Yardstick(Protocol):
+    def times(self, case: Case) -> Times:
+        """Raises Failed if it cannot answer."""
+
+
+class Oxigraph(WarmProcess):
+    def __init__(self, python: str, data: Path) -> None:
+        super().__init__([python, Path(__file__).with_name("oxigraph_peer.py")])
+        self._data = data
+        self._load_seconds: float | None = None
+        self._answers: dict[str, tuple[float, int | None]] = {}
+
+    def load(self, path: Path) -> float:
+        self._load_seconds = None
+        return float(self.ask({"load": path}, timeout=600))
+
+    def load_seconds(self) -> float:
+        """Loads the benchmark's data, unless it is there."""
+        if self._load_seconds is None:
+            self._load_seconds = self.load(self._data)
+        return self._load_seconds
+
+    def dump(self, path: Path) -> float:
+        """Loads the data, and writes it in the syntax that the extension names."""
+        return self.load_seconds() + float(self.ask({"output": path}, timeout=600))
+
+    def times(self, case: Case) -> Times:
+        seconds = self._answer(case)[0]
+        return Times(seconds, seconds + self.load_seconds())
+
+    def lines(self, case: Case) -> int | None:
+        """In its answer, if it gave one in time."""
+        return self._answer(case)[1]
+
+    def _answer(self, case: Case) -> tuple[float, int | None]:
+        if case.name not in self._answers:
+            self.load_seconds()
+            output = self._data.with_name("oxigraph-answer")
+            request = {"query": case.for_oxigraph, "format": FORMATS[case.format].nearest, "output": output}
+            try:
+                seconds = fastest(lambda: float(self.ask(request, TIMEOUT_SECONDS)))
+                self._answers[case.name] = seconds, output.read_bytes().count(b"\n")
+            except DriverDied:
+                self._answers[case.name] = TIMEOUT_SECONDS, None
+                self._load_seconds = None
+        return self._answers[case.name]
+
+
+class Client:
+    """A source's own command-line client. The warm time is what one more request adds to its run."""
+
+    def __init__(self, command: Sequence[str | Path]) -> None:
+        self.command = command
+
+    def request(self, case: Case) -> str:
+        return case.sql + ";\n"
+
+    def times(self, case: Case) -> Times:
+        request = self.request(case)
+        once = min(TIMEOUT_SECONDS, fastest(lambda: process_seconds(self.command, request)))
+        if once > 0.5:
+            return Times(once, once)
+        more = 20 if once < 0.05 else 1
+        many = fastest(lambda: process_seconds(self.command, request * (more + 1)))
+        return Times(min(once, max(0, many - once) / more), once)
+
+
+class Endpoint(Client):
+    """curl, asking for the fastest format that keeps terms. What the endpoint refuses is left to `otherwise`."""
+
+    def __init__(self, url: str, otherwise: Yardstick) -> None:
+        super().__init__(["curl", "--config", "-"])
+        self._url = url
+        self._otherwise = otherwise
+
+    def request(self, case: Case) -> str:
+        accept = "application/n-triples" if FORMATS[case.format].is_graph else "application/sparql-results+xml"
+        form = urlencode({"query": case.sparql, "timeout": TIMEOUT_SECONDS * 1000})
+        return f'next\nfail\nsilent\nnoproxy *\nheader "Accept: {accept}"\ndata "{form}"\nurl "{self._url}"\n'
+
+    def times(self, case: Case) -> Times:
+        with contextlib.suppress(Failed):
+            return super().times(case)
+        return self._otherwise.times(case)
