@@ -1,4 +1,5 @@
 target_sources(weft_federation PRIVATE
+  abandonable.cpp
   block_spool.cpp
   connection_pool.cpp
   database_export.cpp
@@ -15,6 +16,7 @@ target_sources(weft_federation PRIVATE
   mariadb_schema.cpp
   odbc_driver.cpp
   odbc_handle.cpp
+  odbc_url.cpp
   postgresql_driver.cpp
   postgresql_schema.cpp
   postgresql_url.cpp

@@ -7,6 +7,8 @@ namespace {
 
 constexpr size_t kMaxPausedStreams = 24;
 constexpr size_t kMaxIdleConnections = 8;
+/// Firewalls forget a connection that rests, and it would then stay silent for all of `request_timeout`.
+constexpr std::chrono::milliseconds kLongestRest = std::chrono::minutes(1);
 
 }  // namespace
 
@@ -83,7 +85,7 @@ async::Task<> ConnectionPool::in_turn(const async::Job& job, const Caller& calle
 std::unique_ptr<Connection> ConnectionPool::connect_for(const std::function<void(Connection&)>& work,
                                                         const Caller& caller) {
   const Patience patience{caller.context.stop, caller.settings->request_timeout};
-  if (std::unique_ptr<Connection> idle = take_idle()) {
+  if (std::unique_ptr<Connection> idle = take_idle(std::min(kLongestRest, patience.timeout))) {
     try {
       idle->patience = patience;
       if (idle->is_current()) {
@@ -99,17 +101,19 @@ std::unique_ptr<Connection> ConnectionPool::connect_for(const std::function<void
   return fresh;
 }
 
-std::unique_ptr<Connection> ConnectionPool::take_idle() {
+std::unique_ptr<Connection> ConnectionPool::take_idle(async::Clock::duration longest_rest) {
+  std::vector<Idle> stale;  // Closed after the lock is released.
   const std::scoped_lock lock(mutex_);
+  if (!idle_.empty() && async::Clock::now() - idle_.back().since > longest_rest) stale.swap(idle_);
   if (idle_.empty()) return nullptr;
-  std::unique_ptr<Connection> connection = std::move(idle_.back());
+  std::unique_ptr<Connection> connection = std::move(idle_.back().connection);
   idle_.pop_back();
   return connection;
 }
 
 void ConnectionPool::give_back(std::unique_ptr<Connection> connection) {
   const std::scoped_lock lock(mutex_);
-  if (idle_.size() < kMaxIdleConnections) idle_.push_back(std::move(connection));
+  if (idle_.size() < kMaxIdleConnections) idle_.push_back({std::move(connection), async::Clock::now()});
 }
 
 }  // namespace weft::federation::sql

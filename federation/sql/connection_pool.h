@@ -32,12 +32,16 @@ class ConnectionPool {
 
  private:
   struct Stream;
+  struct Idle {
+    std::unique_ptr<Connection> connection;
+    async::Clock::time_point since;
+  };
 
   async::Task<> in_turn(const async::Job& job, const Caller& caller);
   /// Blocks. Returns the connection on which `work` succeeded.
   std::unique_ptr<Connection> connect_for(const std::function<void(Connection&)>& work, const Caller& caller);
   void read_ahead(Stream& stream, const Statement& statement, const Caller& caller);
-  std::unique_ptr<Connection> take_idle();
+  std::unique_ptr<Connection> take_idle(async::Clock::duration longest_rest);
   void give_back(std::unique_ptr<Connection> connection);
 
   std::unique_ptr<Driver> driver_;
@@ -46,7 +50,7 @@ class ConnectionPool {
   std::optional<async::Semaphore> turns_;
   std::atomic<size_t> open_streams_ = 0;
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Connection>> idle_;
+  std::vector<Idle> idle_;  // The latest is last.
 };
 
 }  // namespace weft::federation::sql

@@ -22,8 +22,8 @@ struct Dialect {
   /// Whether a list of values can be one parameter.
   bool has_arrays = false;
   bool names_ignore_case = false;
-  /// The most values that a statement's keys may hold.
-  size_t max_key_values = 20'000;
+  /// The most values, and bytes of them, that a statement's keys may hold. A key of several columns is written twice.
+  size_t max_key_values = 20'000, max_key_bytes = 16'000'000;
   /// How deep brackets and CASE may nest. With 0, nothing but joins of tables is sent.
   size_t max_nesting = 0;
   /// Whether it hashes for EXISTS, for a nested join and on expressions, where others search or loop.
@@ -99,7 +99,8 @@ inline constexpr Dialect kPostgreSql = {
 
 inline constexpr Dialect kSqlite = {.row_cost = 10,
                                     .names_ignore_case = true,
-                                    .max_nesting = 10,  // Its parser has a stack of 100 symbols.
+                                    .max_key_values = 12'000,  // By default it takes 32,766 parameters.
+                                    .max_nesting = 10,         // Its parser has a stack of 100 symbols.
                                     .calls_weft = true,
                                     // It uses no index for a bare VALUES.
                                     .row_list = "{} IN (SELECT * FROM (VALUES ({})) k)",
@@ -111,6 +112,7 @@ inline constexpr Dialect kSqlite = {.row_cost = 10,
 /// Also for MySQL. Its texts are made exact by comparing their bytes in UTF-8.
 inline constexpr Dialect kMariaDb = {.placeholder = '\0',  // The driver writes the values in their places.
                                      .names_ignore_case = true,
+                                     .max_key_bytes = 800'000,  // In hexadecimal, they fit a packet of 4 MB.
                                      .max_nesting = 30,
                                      .has_decimals = true,
                                      .max_scale = 30,
@@ -135,6 +137,7 @@ inline constexpr Dialect kTrino = {.row_cost = 200,
                                    .placeholder = '\0',  // The driver writes the values in their places.
                                    .names_ignore_case = true,
                                    .max_key_values = 5000,
+                                   .max_key_bytes = 300'000,
                                    .max_nesting = 40,
                                    .hashes_all_joins = true,
                                    .has_recursion = false,  // It stops at a depth of ten.

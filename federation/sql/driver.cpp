@@ -18,6 +18,12 @@ DatabaseError broken_off(std::string_view message) {
   return {DatabaseError::Cause::Disconnected, fmt::format("broke off: {}; check that it is up", first_line(message))};
 }
 
+DatabaseError bad_value(std::string_view column, std::string_view found) {
+  return {
+      DatabaseError::Cause::Other,
+      fmt::format("holds {} in its column {}; mend the row, or convert the value in an rr:sqlQuery", found, column)};
+}
+
 std::chrono::steady_clock::time_point Patience::deadline() const {
   using Clock = std::chrono::steady_clock;
   return timeout.count() == 0 ? Clock::time_point::max() : Clock::now() + timeout;
@@ -78,7 +84,7 @@ std::string with_values(const Statement& statement, std::string (*literal)(const
 
 std::string as_subquery(const std::string& query) {
   // The query may end in a comment.
-  return "(" + query + (query.find("--") == std::string::npos ? ")" : "\n)");
+  return "(" + query + (query.find("--") == std::string::npos && query.find('#') == std::string::npos ? ")" : "\n)");
 }
 
 std::string lower_case(std::string text) {

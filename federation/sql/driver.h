@@ -30,6 +30,8 @@ class DatabaseError : public Error {
 /// From the messages of a client library.
 DatabaseError unreachable(std::string_view message);
 DatabaseError broken_off(std::string_view message);
+/// `found` is, for example, "a BLOB".
+DatabaseError bad_value(std::string_view column, std::string_view found);
 std::string first_line(std::string_view message);
 
 /// When a call that blocks gives up: with Cancelled on a stop, and with `timed_out()` after a silence.

@@ -5,7 +5,6 @@
 #include "federation/sql/spelling.h"
 #include "federation/sql/term_search.h"
 #include "rdf/iri.h"
-#include "sparql/unicode.h"
 
 namespace weft::federation::sql {
 namespace {
@@ -143,6 +142,12 @@ std::string unescaped_start(std::string_view spelled) {
   return respelled == spelled ? text : std::string(before_escapes);
 }
 
+std::optional<Condition> as_digits_start(ColumnRef column, const std::string& digits) {
+  if (column->lacks_affinity || digits.empty() || digits.find_first_not_of("-0123456789") != std::string::npos)
+    return std::nullopt;
+  return ContainsText{column, digits, true};
+}
+
 /// What is wanted past the start of the template, as a test of its first column.
 std::optional<Condition> as_column_start(const IriStart& start) {
   const TermTemplate& form = *start.term.form;
@@ -153,7 +158,8 @@ std::optional<Condition> as_column_start(const IriStart& start) {
   // The value may end wherever the text after it could begin.
   if (!form.texts[1].empty()) rest = rest.substr(0, rest.find(form.texts[1].front()));
   const std::string text = form.iri_safe ? unescaped_start(rest) : std::string(rest);
-  if (sparql::find_invalid_utf8(text) != std::string_view::npos) return std::nullopt;
+  if (form.columns[0]->type == ValueType::Integer) return as_digits_start(start.term.column(0), text);
+  if (!is_utf8(text)) return std::nullopt;
   return as_text_search({Function::StrStarts, start.term, {rdf::Term::string(text)}}, *form.columns[0]);
 }
 
@@ -168,6 +174,8 @@ std::vector<sparql::ExprPtr> possible_alternatives(const Branch& branch, const s
 
 class Pushdown {
  public:
+  explicit Pushdown(const Dialect& dialect) : dialect_(dialect) {}
+
   /// False if no solution can pass.
   bool push(const Test& test) {
     if (is_identity(test)) return push_identity(test);
@@ -180,6 +188,7 @@ class Pushdown {
   }
 
   void push(const IriStart& start) {
+    if (dialect_.position.empty()) return;
     if (std::optional<Condition> condition = as_column_start(start)) conditions.push_back(std::move(*condition));
   }
 
@@ -191,7 +200,9 @@ class Pushdown {
     bool possible = false;
     for (const rdf::Term& constant : test.constants) {
       const TermSearch::Outcome outcome = search.add({&constant, 1});
-      if (outcome == TermSearch::Outcome::Unsearchable || values_ + search.condition().values.size() > kMaxFilterValues)
+      if (outcome == TermSearch::Outcome::Unsearchable ||
+          values_ + search.condition().values.size() > std::min(kMaxFilterValues, dialect_.max_key_values) ||
+          search.bytes() > dialect_.max_key_bytes)
         return true;
       possible = possible || outcome == TermSearch::Outcome::Added;
     }
@@ -200,13 +211,15 @@ class Pushdown {
     return possible;
   }
 
+  const Dialect& dialect_;
   size_t values_ = 0;
 };
 
 }  // namespace
 
-std::optional<std::vector<Condition>> push_filters(const Branch& branch, std::span<const sparql::ExprPtr> filters) {
-  Pushdown pushdown;
+std::optional<std::vector<Condition>> push_filters(const Branch& branch, std::span<const sparql::ExprPtr> filters,
+                                                   const Dialect& dialect) {
+  Pushdown pushdown(dialect);
   for (const sparql::ExprPtr& filter : filters) {
     for (const sparql::ExprPtr& part : sparql::conjuncts(filter)) {
       const std::vector<sparql::ExprPtr> alternatives = possible_alternatives(branch, part);

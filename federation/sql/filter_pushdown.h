@@ -8,6 +8,7 @@ namespace weft::federation::sql {
 
 /// Conditions that hold for every row of the branch whose solution passes the filters. Other rows may meet them too.
 /// Nothing if no solution can pass.
-std::optional<std::vector<Condition>> push_filters(const Branch& branch, std::span<const sparql::ExprPtr> filters);
+std::optional<std::vector<Condition>> push_filters(const Branch& branch, std::span<const sparql::ExprPtr> filters,
+                                                   const Dialect& dialect);
 
 }  // namespace weft::federation::sql

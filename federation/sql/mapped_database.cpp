@@ -7,6 +7,7 @@
 
 #include "federation/sql/direct_mapping.h"
 #include "federation/sql/spelling.h"
+#include "federation/suggestion.h"
 #include "rdf/iri.h"
 
 namespace weft::federation::sql {
@@ -91,11 +92,14 @@ class Binder {
     if (config_.base.find('#') != std::string::npos) {
       fail(kDirectMapping, "the base must hold no '#', since one goes before each column's name; end it with '/'");
     }
+    const size_t host = config_.base.find("://");
+    if (host != std::string::npos && config_.base.find('/', host + 3) == std::string::npos) {
+      fail(kDirectMapping, "the names of tables would run into the base's host; end it with '/'");
+    }
     std::vector<const Table*> tables;
     for (const std::string& name : connection_.table_names()) {
       Table& rows = table({.origin = kDirectMapping, .name = {{name, true}}});
       if (rows.primary_key.empty() && std::ranges::none_of(rows.columns, &Column::hidden)) number_rows(rows, dialect_);
-
       tables.push_back(&rows);
     }
     return direct_mapping(tables, config_.base.empty() ? kDirectMappingBase : config_.base);
@@ -162,6 +166,13 @@ class Binder {
     rule.joins.clear();
   }
 
+  std::vector<std::string_view> names_in(const Mapping& mapping) {
+    std::set<std::string_view> names;
+    for (const TriplesMap& map : mapping) names.insert({map.table.map_name, table(map.table).name});
+    names.erase("");
+    return {names.begin(), names.end()};
+  }
+
   void declare_keys(const Mapping& mapping) {
     for (const auto& [name, keys] : config_.keys) {
       const Origin origin = fmt::format("{}: the keys of '{}'", config_.declared_at, name);
@@ -169,7 +180,7 @@ class Binder {
         return !name.empty() &&
                (one.table.map_name == name || table(one.table).name == name || as_written(one.table) == name);
       });
-      if (map == mapping.end()) fail(origin, "the mapping has no table, view or triples map of that name");
+      if (map == mapping.end()) fail(origin, unknown_name("table, view or triples map", name, names_in(mapping)));
       Table& rows = table(map->table);
       for (const std::vector<std::string>& columns : keys) {
         Table::Key& key = rows.keys.emplace_back();

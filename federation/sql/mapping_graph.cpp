@@ -28,6 +28,9 @@ constexpr std::string_view kOfTheirParts[] = {"child",         "class",
 }  // namespace
 
 MappingGraph::MappingGraph(const std::filesystem::path& file, const std::string& base) : file_(file) {
+  if (file.extension() == ".obda") {
+    throw InputError(file.string() + ": weft reads R2RML; convert this with `ontop mapping to-r2rml`");
+  }
   rdf::read_file(file, rdf::known_syntax_of(file).value_or(rdf::Syntax::Turtle), {.base = base},
                  [this](std::span<const rdf::Quad> quads) {
                    for (const rdf::Quad& quad : quads) add(quad);
@@ -41,6 +44,10 @@ void MappingGraph::add(const rdf::Quad& quad) {
                               (quad.predicate.text() == rdf::kRdfType && local_name(quad.object) == "TriplesMap");
   if (is_triples_map && std::ranges::count(triples_maps_, subject.term, &Node::term) == 0) {
     triples_maps_.push_back(subject);
+  }
+  if (quad.predicate.text() == "http://semweb.mmlab.be/ns/rml#logicalSource" ||
+      quad.predicate.text() == "http://w3id.org/rml/logicalSource") {
+    throw InputError(locate(subject) + ": weft reads R2RML, and not RML; write rr:logicalTable for rml:logicalSource");
   }
   if (property.empty()) return;
   if (!is_triples_map && std::ranges::count(kOfTheirParts, property) == 0) {

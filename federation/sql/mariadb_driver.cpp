@@ -154,12 +154,17 @@ class MariaDbConnection final : public Connection {
 
   [[noreturn]] void fail() {
     constexpr unsigned kConnectionKilled = 1927;
+    constexpr unsigned kIdleTooLong = 4031;  // MySQL's.
     constexpr unsigned kMixedCollations = 1267;
     const unsigned code = mysql_errno(session());
     const std::string message = mysql_error(session());
     running_ = false;
-    if (code == CR_SERVER_GONE_ERROR || code == CR_SERVER_LOST || code == kConnectionKilled) throw broken_off(message);
-    const bool is_wrong = std::string_view(mysql_sqlstate(session())).starts_with("42") || code == kMixedCollations;
+    const std::string_view state = mysql_sqlstate(session());
+    if (code == CR_SERVER_GONE_ERROR || code == CR_SERVER_LOST || code == kConnectionKilled || code == kIdleTooLong ||
+        state.starts_with("08")) {
+      throw broken_off(message);
+    }
+    const bool is_wrong = state.starts_with("42") || code == kMixedCollations;
     throw DatabaseError(is_wrong ? Cause::Statement : Cause::Other, "reports: " + message);
   }
 
@@ -168,7 +173,12 @@ class MariaDbConnection final : public Connection {
     block.width = mysql_num_fields(result_.get());
     for (size_t i = 0; i < block.width; ++i) {
       const ValueType type = statement_->type_of(i);
-      if (row_[i] != nullptr) append_value(block.text, {row_[i], sizes[i]}, type);
+      const std::string_view value(row_[i], sizes[i]);
+      // Its utf8mb4 takes surrogates too, and they begin with this byte.
+      if (type == ValueType::Text && value.find('\xED') != std::string_view::npos && !is_utf8(value)) {
+        throw bad_value(mysql_fetch_field_direct(result_.get(), i)->name, "text that is not UTF-8");
+      }
+      if (row_[i] != nullptr) append_value(block.text, value, type);
       block.end_cell(row_[i] != nullptr ? std::optional(type) : std::nullopt);
     }
     ++block.rows;

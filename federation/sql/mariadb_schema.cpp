@@ -126,10 +126,13 @@ std::string mariadb_schema_version(Connection& connection, const std::vector<std
   return version;
 }
 
+// A table is listed on any privilege, such as INSERT.
 std::vector<std::string> mariadb_table_names(Connection& connection) {
   return connection.ask_column(
       "SELECT table_name FROM information_schema.tables WHERE table_schema = database() "
-      "AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') ORDER BY 1");
+      "AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') AND BINARY table_name NOT IN ("
+      "SELECT BINARY table_name FROM information_schema.columns WHERE table_schema = database() "
+      "AND NOT find_in_set('select', privileges)) ORDER BY 1");
 }
 
 Column mariadb_column(const MYSQL_FIELD& field) {

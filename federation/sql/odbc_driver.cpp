@@ -2,9 +2,11 @@
 
 #include <deque>
 #include <functional>
-#include <sstream>
 
+#include "federation/sql/abandonable.h"
 #include "federation/sql/odbc_handle.h"
+#include "federation/sql/odbc_url.h"
+#include "federation/sql/socket_waiter.h"
 
 namespace weft::federation::sql {
 namespace {
@@ -42,12 +44,15 @@ class OdbcConnection final : public Connection {
     SQLDisconnect(session_->get());
   }
 
-  /// So that rows stream, and a moment is spelled as it is without ODBC. Other databases have no common way to say it.
-  void adapt_to_postgresql() {
-    std::array<char16_t, 64> product{};
-    SQLGetInfoW(session_->get(), SQL_DBMS_NAME, product.data(), sizeof product - 2, nullptr);
-    is_postgresql_ = to_utf8(product.data()) == "PostgreSQL";
+  void adapt_to_product() {
+    std::array<char16_t, 64> name{};
+    SQLGetInfoW(session_->get(), SQL_DBMS_NAME, name.data(), sizeof name - 2, nullptr);
+    const std::string product = to_utf8(name.data());
+    is_postgresql_ = product == "PostgreSQL";
+    // For these that is a snapshot, whereas SERIALIZABLE locks the rows that are read, or is refused by a standby.
+    if (is_postgresql_ || product == "MariaDB" || product == "MySQL") snapshot_isolation_ = SQL_TXN_REPEATABLE_READ;
     if (!is_postgresql_) return;
+    // So that a moment is spelled as it is without ODBC, and rows stream. Other databases have no common way to say it.
     ask("SELECT set_config('TimeZone', 'UTC', false)");
     set(kUseCursor, 1);
     set(kCursorRows, 2048);
@@ -64,9 +69,12 @@ class OdbcConnection final : public Connection {
 
   bool read(RowBlock& block, size_t rows) override {
     block.width = column_count();
+    const auto late = std::chrono::steady_clock::now() + kLinger;
+    bool has_more = true;
     patiently([&] {
-      for (; !block.is_full(rows); ++block.rows) {
-        if (running_->check(SQLFetch(running_->get())) == SQL_NO_DATA) return;
+      for (; !block.is_full(rows) && (block.rows == 0 || std::chrono::steady_clock::now() < late); ++block.rows) {
+        has_more = running_->check(SQLFetch(running_->get())) != SQL_NO_DATA;
+        if (!has_more) return;
         for (size_t i = 0; i < block.width; ++i) {
           const ValueType type = statement_->type_of(i);
           const bool has_value = append_odbc_value(block.text, *running_, static_cast<SQLUSMALLINT>(i + 1), type);
@@ -74,12 +82,12 @@ class OdbcConnection final : public Connection {
         }
       }
     });
-    if (!block.is_full(rows)) running_.reset();
-    return running_.has_value();
+    if (!has_more) running_.reset();
+    return has_more;
   }
 
   std::string hold_snapshot(const std::string& /*shared*/) override {
-    if (!set(SQL_ATTR_TXN_ISOLATION, SQL_TXN_SERIALIZABLE) || !set(SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF)) {
+    if (!set(SQL_ATTR_TXN_ISOLATION, snapshot_isolation_) || !set(SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF)) {
       throw DatabaseError(Cause::Other, "cannot be read in one transaction: " + session_->complaint().second);
     }
     return {};
@@ -92,8 +100,12 @@ class OdbcConnection final : public Connection {
     std::vector<std::string> names;
     for (const auto& row : catalog(
              [&](SQLHSTMT to) { return SQLTablesW(to, nullptr, 0, nullptr, 0, nullptr, 0, kind.data(), SQL_NTS); })) {
-      // Those of other schemas cannot be named alone.
-      if (std::ranges::count(names, row[2]) == 0 && describe_table({{row[2], true}})) names.push_back(row[2]);
+      try {
+        if (std::ranges::count(names, row[2]) == 0 && describe_table({{row[2], true}})) names.push_back(row[2]);
+      } catch (const DatabaseError& error) {
+        // It may not be read, or is of another schema and so cannot be named alone.
+        if (error.cause() != Cause::Statement) throw;
+      }
     }
     return names;
   }
@@ -106,11 +118,12 @@ class OdbcConnection final : public Connection {
     }
     try {
       read_columns(table);
-    } catch (const DatabaseError& error) {
-      if (error.cause() != Cause::Statement) throw;
-      return std::nullopt;
+      if (!table.columns.empty()) read_keys(table, odbc_column_attribute(*running_, 1, SQL_DESC_SCHEMA_NAME));
+    } catch (const DatabaseError&) {
+      const std::string state = running_ ? running_->complaint().first : "";
+      if (state == "42S02" || state == "42P01") return std::nullopt;
+      if (state != "IM001" && state != "HYC00") throw;  // A driver need not be able to list keys.
     }
-    if (!table.columns.empty()) read_keys(table, odbc_column_attribute(*running_, 1, SQL_DESC_SCHEMA_NAME));
     running_.reset();
     return table;
   }
@@ -144,8 +157,14 @@ class OdbcConnection final : public Connection {
     const std::stop_callback on_stop(patience.stop, [handle = running_->get()] { SQLCancel(handle); });
     try {
       if (!patience.stop.stop_requested()) call();
-    } catch (const DatabaseError&) {
-      if (!patience.stop.stop_requested()) throw;
+    } catch (const DatabaseError& error) {
+      if (patience.stop.stop_requested()) throw Cancelled();
+      // Not every driver says by the state that the connection is lost.
+      SQLUINTEGER is_dead = SQL_CD_FALSE;
+      if (error.cause() == Cause::Other)
+        SQLGetConnectAttrW(session_->get(), SQL_ATTR_CONNECTION_DEAD, &is_dead, 0, nullptr);
+      if (is_dead == SQL_CD_TRUE) throw broken_off(running_->complaint().second);
+      throw;
     }
     if (patience.stop.stop_requested()) throw Cancelled();
   }
@@ -194,7 +213,10 @@ class OdbcConnection final : public Connection {
       Column& column = table.columns.emplace_back(odbc_column(*running_, static_cast<SQLUSMALLINT>(i), quote_mark_));
       // What a driver calls text may be of a type that has no order, such as json.
       if (column.type == ValueType::Text && !column.searchable) column.numbered_by = "CAST({} AS VARCHAR(4000))";
-      if (column.type == ValueType::Text && is_postgresql_) column.numbered_by = "CAST({} AS text) COLLATE \"C\"";
+      if (!is_postgresql_) continue;
+      if (column.type == ValueType::Text) column.numbered_by = "CAST({} AS text) COLLATE \"C\"";
+      // Its driver changes years before 1 and after 9999.
+      if (column.type == ValueType::Date || column.type == ValueType::DateTime) column.read_as = kPostgreSql.as_text;
     }
   }
 
@@ -210,13 +232,25 @@ class OdbcConnection final : public Connection {
     if (!std::ranges::all_of(primary, is_of_this_table)) table.primary_key.clear();
     if (!table.primary_key.empty()) table.keys.push_back(table.primary_key);
 
-    enum Field { kParentTable = 2, kParentColumn = 3, kColumn = 7, kPlace = 8, kKeyName = 11 };
+    enum Field {
+      kParentCatalog,
+      kParentSchema,
+      kParentTable,
+      kParentColumn,
+      kCatalog,
+      kSchema,
+      kColumn = 7,
+      kPlace,
+      kKeyName = 11
+    };
     Rows foreign = catalog([&](SQLHSTMT to) {
       return SQLForeignKeysW(to, nullptr, 0, nullptr, 0, nullptr, 0, nullptr, 0, schema.or_null(), SQL_NTS, name.data(),
                              SQL_NTS);
     });
     std::ranges::stable_sort(foreign, {}, [](const auto& row) { return row[kKeyName]; });
     for (const auto& row : foreign) {
+      // A parent is known by its name alone.
+      if (row[kParentCatalog] != row[kCatalog] || row[kParentSchema] != row[kSchema]) continue;
       add_foreign_key_column(table, row[kPlace] == "1", row[kColumn], row[kParentTable], row[kParentColumn]);
     }
   }
@@ -227,50 +261,28 @@ class OdbcConnection final : public Connection {
   char quote_mark_ = '"';
   SQLUSMALLINT name_case_ = SQL_IC_MIXED;
   bool is_postgresql_ = false;
+  uintptr_t snapshot_isolation_ = SQL_TXN_SERIALIZABLE;
 };
-
-/// Only the parts that are sure to be no secret, and none after a value in braces, which may hold semicolons.
-std::string shown_part(const std::string& connection_string) {
-  std::string shown;
-  std::istringstream parts(connection_string);
-  for (std::string part; std::getline(parts, part, ';');) {
-    const std::string key = lower_case(part.substr(0, part.find('=')));
-    if (key == "dsn" || key == "driver" || key == "server" || key == "port" || key == "database") {
-      shown += (shown.empty() ? "" : ";") + part;
-    } else if (part.find('{') != std::string::npos) {
-      break;
-    }
-  }
-  return shown;
-}
 
 class OdbcDriver final : public Driver {
  public:
-  explicit OdbcDriver(const SourceConfig& config) : connection_string_(config.url.substr(config.url.find(':') + 1)) {
-    if (connection_string_.empty()) throw InputError("the 'url' names no data source; write it as odbc:DSN");
-    if (connection_string_.find('=') == std::string::npos) connection_string_.insert(0, "DSN=");
-    address_ = "odbc:" + shown_part(connection_string_);
-    add("UID", config.user);
-    add("PWD", config.password);
-  }
+  explicit OdbcDriver(const SourceConfig& config) : address_(odbc_address(config)) {}
 
-  std::string address() const override { return address_; }
+  std::string address() const override { return address_.shown; }
   const Dialect& dialect() const override { return kGenericSql; }
+
+  // Nothing cancels a login, SQLCancel may itself wait for the server, and a driver may leave time-outs to the server.
   std::unique_ptr<Connection> connect(const Patience& patience) const override {
-    auto connection = std::make_unique<OdbcConnection>(connection_string_, patience);
-    connection->adapt_to_postgresql();
-    return connection;
+    const auto connect = [text = address_.connection_string](const Patience& own_patience) {
+      auto connection = std::make_unique<OdbcConnection>(text, own_patience);
+      connection->adapt_to_product();
+      return connection;
+    };
+    return connect_abandonably(connect, patience);
   }
 
  private:
-  void add(const char* key, const std::string& value) {
-    if (value.empty()) return;
-    const bool is_plain = std::ranges::all_of(value, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
-    connection_string_ += fmt::format("{}{}={}", connection_string_.ends_with(';') ? "" : ";", key,
-                                      is_plain ? value : "{" + quote(value, '}').substr(1));
-  }
-
-  std::string connection_string_, address_;
+  OdbcAddress address_;
 };
 
 }  // namespace

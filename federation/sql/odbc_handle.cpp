@@ -112,6 +112,7 @@ Column odbc_column(const OdbcHandle& statement, SQLUSMALLINT number, char quote_
     column.type = ValueType::ZonedDateTime;
     column.read_as = "CAST({} AS VARCHAR(64))";
   }
+  if (name == "money") column.type = ValueType::Text;  // It comes as "$1,234.50".
   const bool is_varying = type == SQL_VARCHAR || type == SQL_WVARCHAR;
   column.searchable = is_varying && (name.find("char") != std::string::npos || name == "text");
   column.equality = column.searchable ? Equality::Loose : Equality::Unrelated;

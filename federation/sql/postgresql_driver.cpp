@@ -2,9 +2,9 @@
 #include <libpq-fe.h>
 #include <poll.h>
 
-#include <future>
-#include <thread>
+#include <sstream>
 
+#include "federation/sql/abandonable.h"
 #include "federation/sql/postgresql_schema.h"
 #include "federation/sql/postgresql_url.h"
 #include "federation/sql/socket_waiter.h"
@@ -16,17 +16,21 @@ namespace {
 
 using Cause = DatabaseError::Cause;
 using Clock = std::chrono::steady_clock;
+using Session = std::unique_ptr<PGconn, void (*)(PGconn*)>;
 using Result = std::unique_ptr<PGresult, void (*)(PGresult*)>;
 
-/// Makes the session read-only, and the text of values the same whatever the server's settings. The order in which
+/// Makes a statement read-only, and the text of values the same whatever the server's settings. The order in which
 /// weft writes its joins means nothing, so the server is to choose one for more tables than it usually does.
 /// Where it overestimates a union of joins, compiling the statement takes far longer than running it.
-constexpr const char* kSessionSettings =
-    "SELECT set_config('default_transaction_read_only', 'on', false), set_config('DateStyle', 'ISO', false), "
-    "set_config('TimeZone', 'UTC', false), set_config('extra_float_digits', '3', false), "
-    "set_config('bytea_output', 'hex', false), set_config('IntervalStyle', 'iso_8601', false), "
-    "set_config('join_collapse_limit', '12', false), set_config('from_collapse_limit', '12', false), "
-    "set_config('jit', 'off', false)";
+///
+/// It goes before each statement, in the same transaction and round trip. Behind a pooler such as PgBouncer, settings
+/// of the session would stay with other clients, and be missing from weft's next statement.
+constexpr const char* kSettings =
+    "SELECT set_config('transaction_read_only', 'on', true), set_config('DateStyle', 'ISO', true), "
+    "set_config('TimeZone', 'UTC', true), set_config('extra_float_digits', '3', true), "
+    "set_config('bytea_output', 'hex', true), set_config('IntervalStyle', 'iso_8601', true), "
+    "set_config('join_collapse_limit', '12', true), set_config('from_collapse_limit', '12', true), "
+    "set_config('jit', 'off', true)";
 
 std::string parameter_text(const RawValue& value) {
   return std::visit(sparql::Overloaded{[](const std::string& text) { return text; },
@@ -55,6 +59,26 @@ void append_field(std::string& out, std::string_view text, ValueType type) {
   for (const char digit : text.substr(2)) out += digit >= 'a' ? static_cast<char>(digit - 32) : digit;
 }
 
+Session open_session(const PostgreSqlOptions& options) {
+  std::vector<const char*> keywords;
+  std::vector<const char*> values;
+  for (const auto& [keyword, value] : options) {
+    keywords.push_back(keyword.c_str());
+    values.push_back(value.c_str());
+  }
+  keywords.push_back(nullptr);
+  values.push_back(nullptr);
+  Session session(PQconnectdbParams(keywords.data(), values.data(), 0), PQfinish);
+  if (PQstatus(session.get()) == CONNECTION_OK) return session;
+  // There is a line for each address that was tried, and the one that got furthest need not be the first.
+  std::string causes;
+  std::istringstream lines(PQerrorMessage(session.get()));
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with('\t')) causes.append(causes.empty() ? "" : "; ").append(line);
+  }
+  throw unreachable(causes);
+}
+
 class PostgreSqlConnection final : public Connection {
  public:
   PostgreSqlConnection(const PostgreSqlOptions& options, const Patience& first_patience) {
@@ -63,7 +87,7 @@ class PostgreSqlConnection final : public Connection {
     PQsetnonblocking(session(), 1);
     PQsetNoticeProcessor(
         session(), [](void*, const char*) {}, nullptr);
-    ask(kSessionSettings);
+    require(PQenterPipelineMode(session()));
   }
 
   ~PostgreSqlConnection() override {
@@ -81,20 +105,22 @@ class PostgreSqlConnection final : public Connection {
           texts.emplace_back(std::visit([](const auto& value) { return parameter_text(value); }, parameter.value))
               .c_str());
     }
-    require(PQsendQueryParams(session(), statement.text.c_str(), static_cast<int>(values.size()), nullptr,
-                              values.data(), nullptr, nullptr, 0));
-    PQsetSingleRowMode(session());
+    if (sends_settings_) send(kSettings, {});
+    send(statement.text.c_str(), values);
+    require(PQpipelineSync(session()));
     for (int unsent = PQflush(session()); unsent != 0; unsent = PQflush(session())) {
       require(unsent > 0);
       wait_patiently(POLLIN | POLLOUT);
       require(PQconsumeInput(session()));
     }
+    while (sends_settings_ && next_result()) continue;
+    PQsetSingleRowMode(session());
   }
 
   bool read(RowBlock& block, size_t rows) override {
     while (!block.is_full(rows)) {
       if (block.rows > 0 && !has_result_within(kLinger)) return true;
-      const Result result = next_result();
+      const Result result = next_of_statement();
       if (!result) return false;
       if (PQresultStatus(result.get()) == PGRES_SINGLE_TUPLE) add_row(*result, block);
     }
@@ -102,10 +128,11 @@ class PostgreSqlConnection final : public Connection {
   }
 
   std::string hold_snapshot(const std::string& shared) override {
+    sends_settings_ = false;  // A snapshot is chosen before any query. After it, the settings last as long as it does.
     ask("BEGIN ISOLATION LEVEL REPEATABLE READ");
-    if (shared.empty()) return ask_column("SELECT pg_export_snapshot()").at(0);
-    ask("SET TRANSACTION SNAPSHOT " + quote(shared, '\''));
-    return shared;
+    if (!shared.empty()) ask("SET TRANSACTION SNAPSHOT " + quote(shared, '\''));
+    ask(kSettings);
+    return shared.empty() ? ask_column("SELECT pg_export_snapshot()").at(0) : shared;
   }
 
   std::string schema_version(const std::vector<std::string>& /*mapped*/) override {
@@ -123,7 +150,7 @@ class PostgreSqlConnection final : public Connection {
     const Statement statement{.text = fmt::format("SELECT * FROM {} v LIMIT 0", as_subquery(query))};
     start(statement);
     std::vector<Column> columns;
-    while (const Result result = next_result()) {
+    while (const Result result = next_of_statement()) {
       for (int i = 0; i < PQnfields(result.get()); ++i) {
         columns.push_back(
             postgresql_column(PQfname(result.get(), i), PQftype(result.get(), i), PQfmod(result.get(), i)));
@@ -136,33 +163,26 @@ class PostgreSqlConnection final : public Connection {
  private:
   PGconn* session() const { return session_.get(); }
 
-  void connect(const PostgreSqlOptions& options) {
-    std::vector<const char*> keywords;
-    std::vector<const char*> values;
-    for (const auto& [keyword, value] : options) {
-      keywords.push_back(keyword.c_str());
-      values.push_back(value.c_str());
-    }
-    keywords.push_back(nullptr);
-    values.push_back(nullptr);
-    session_.reset(PQconnectStartParams(keywords.data(), values.data(), 0));
-    for (auto step = PGRES_POLLING_WRITING; step != PGRES_POLLING_OK; step = PQconnectPoll(session())) {
-      if (step == PGRES_POLLING_FAILED || PQstatus(session()) == CONNECTION_BAD) {
-        throw unreachable(PQerrorMessage(session()));
-      }
-      wait_patiently(step == PGRES_POLLING_READING ? POLLIN : POLLOUT);
-    }
+  /// In one blocking call, since PQconnectPoll ignores `connect_timeout` and so never gets past a silent host of a
+  /// list.
+  void connect(PostgreSqlOptions options) {
+    options.try_emplace("connect_timeout",
+                        std::to_string(std::chrono::ceil<std::chrono::seconds>(2 * patience.timeout).count()));
+    const auto opened = std::make_shared<Session>(nullptr, PQfinish);
+    run_or_abandon([opened, options] { *opened = open_session(options); }, patience);
+    session_ = std::move(*opened);
   }
 
-  /// PQcancel waits for the server without a limit, so it gets a thread that can be left behind.
   void cancel() const {
-    std::packaged_task<void()> request([handle = std::shared_ptr<PGcancel>(PQgetCancel(session()), PQfreeCancel)] {
+    try_briefly([handle = std::shared_ptr<PGcancel>(PQgetCancel(session()), PQfreeCancel)] {
       std::array<char, 256> ignored{};
       PQcancel(handle.get(), ignored.data(), ignored.size());
     });
-    const std::future<void> sent = request.get_future();
-    std::thread(std::move(request)).detach();
-    sent.wait_for(kCancelWait);
+  }
+
+  void send(const char* text, const std::vector<const char*>& values) const {
+    require(PQsendQueryParams(session(), text, static_cast<int>(values.size()), nullptr, values.data(), nullptr,
+                              nullptr, 0));
   }
 
   void require(int succeeded) const {
@@ -193,10 +213,17 @@ class PostgreSqlConnection final : public Connection {
     require(code != nullptr);
     const std::string_view state = code;
     const bool denied = state == "42501";
-    const Cause cause = state.starts_with("42") && !denied ? Cause::Statement
-                        : state.starts_with("57P")         ? Cause::Disconnected
-                                                           : Cause::Other;
+    const Cause cause = state.starts_with("42") && !denied                    ? Cause::Statement
+                        : state.starts_with("57P") || state.starts_with("08") ? Cause::Disconnected
+                                                                              : Cause::Other;
     throw DatabaseError(cause, fmt::format("reports: {}", PQresultErrorField(result.get(), PG_DIAG_MESSAGE_PRIMARY)));
+  }
+
+  /// The same, and after the last it takes the end of the pipeline too.
+  Result next_of_statement() const {
+    Result result = next_result();
+    if (!result) next_result();
+    return result;
   }
 
   void add_row(const PGresult& row, RowBlock& block) const {
@@ -220,7 +247,8 @@ class PostgreSqlConnection final : public Connection {
   }
 
   SocketWaiter waiter_;
-  std::unique_ptr<PGconn, void (*)(PGconn*)> session_{nullptr, PQfinish};
+  Session session_{nullptr, PQfinish};
+  bool sends_settings_ = true;
   const Statement* statement_ = nullptr;
 };
 

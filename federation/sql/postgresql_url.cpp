@@ -3,6 +3,7 @@
 #include <libpq-fe.h>
 
 #include <memory>
+#include <sstream>
 
 #include "weft/error.h"
 
@@ -42,8 +43,12 @@ PostgreSqlOptions postgresql_options(const SourceConfig& config) {
 std::string postgresql_address(PostgreSqlOptions options) {
   std::string address = "postgresql://";
   if (options.contains("user")) address += options["user"] + "@";
-  address += options["host"];
-  if (options.contains("port")) address += ":" + options["port"];
+  std::istringstream hosts(options["host"]);
+  std::istringstream ports(options["port"]);
+  for (std::string host, port; std::getline(hosts, host, ',');) {
+    std::getline(ports, port, ',');  // One port may stand for all hosts.
+    address += host + (port.empty() ? "" : ":" + port) + (hosts.eof() ? "" : ",");
+  }
   return address + "/" + options["dbname"];
 }
 

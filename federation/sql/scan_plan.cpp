@@ -148,10 +148,10 @@ void complete(Scan& scan) {
 
 }  // namespace
 
-std::vector<Scan> plan_scans(const std::vector<Branch>& branches, const Request& request) {
+std::vector<Scan> plan_scans(const std::vector<Branch>& branches, const Request& request, const Dialect& dialect) {
   std::vector<Scan> scans;
   for (const Branch& branch : branches) {
-    const std::optional<std::vector<Condition>> filters = push_filters(branch, request.filters);
+    const std::optional<std::vector<Condition>> filters = push_filters(branch, request.filters, dialect);
     if (!filters) continue;
     const bool overlaps = std::ranges::any_of(
         branches, [&](const Branch& other) { return &other != &branch && may_share_solutions(branch, other); });

@@ -25,6 +25,6 @@ struct Scan {
 };
 
 /// Branches that read the same rows share a scan.
-std::vector<Scan> plan_scans(const std::vector<Branch>& branches, const Request& request);
+std::vector<Scan> plan_scans(const std::vector<Branch>& branches, const Request& request, const Dialect& dialect);
 
 }  // namespace weft::federation::sql

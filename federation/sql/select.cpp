@@ -52,7 +52,9 @@ class Printer {
   }
 
   static Sql print(const Sql& condition) { return condition; }
-  Sql print(const IsNotNull& test) const { return compose("{} IS NOT NULL", {stored(test.column)}); }
+  Sql print(const IsNotNull& test) const {
+    return compose("{} IS NOT NULL", {as_tested(stored(test.column), *test.column.column)});
+  }
 
   Sql print(const ColumnsEqual& test) const {
     if (test.as == ColumnsEqual::As::Stored) return compose("{} = {}", {stored(test.left), stored(test.right)});
@@ -66,8 +68,12 @@ class Printer {
   }
 
   Sql print(const ContainsText& test) const {
-    return compose(test.at_start ? "{} = 1" : "{} > 0",
-                   {compose(dialect_.position, {read(test.column), value(test.part, test.column)})});
+    const Sql text = compose(test.column->type == ValueType::Text ? "{}" : dialect_.as_text, {read(test.column)});
+    const Sql found = compose(test.at_start ? "{} = 1" : "{} > 0",
+                              {compose(dialect_.position, {text, Sql(Parameter{test.part, "text"})})});
+    if (test.column->type == ValueType::Text || test.column->strict) return found;
+    // What is not an integer may be spelled otherwise than it is cast.
+    return compose("({0} <> CAST({0} AS integer) OR {1})", {read(test.column), found});
   }
 
   Sql print(const OneOf& test) const {

@@ -28,6 +28,7 @@ struct OneOf {
   std::vector<RawValue> values;  // Row after row. With none, it is printed as a placeholder for keys.
   friend bool operator==(const OneOf&, const OneOf&) = default;
 };
+/// Of a text, or of the digits of an integer.
 struct ContainsText {
   ColumnRef column;
   std::string part;

@@ -5,6 +5,7 @@
 #include <array>
 #include <charconv>
 
+#include "rdf/read/turtle_characters.h"
 #include "rdf/xsd/floating.h"
 
 namespace weft::federation::sql {
@@ -44,8 +45,9 @@ size_t safe_character(std::string_view text) {
 template <class Float>
 void append_float(std::string& out, std::string_view text) {
   Float number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  rdf::xsd::append_canonical(out, number);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc() && end == text.data() + text.size()) return rdf::xsd::append_canonical(out, number);
+  out += text;
 }
 
 }  // namespace
@@ -148,6 +150,11 @@ void append_value(std::string& out, std::string_view text, ValueType type) {
       break;
     default: out += text;
   }
+}
+
+bool is_utf8(std::string_view text) {
+  const char* end = text.data() + text.size();
+  return rdf::find_invalid_utf8(text.data(), end) == end;
 }
 
 bool starts_like(std::string_view text, std::string_view pattern) {

@@ -155,7 +155,7 @@ class SqlSource final : public Source, public Exportable, public DatabaseSource 
   std::vector<Scan> plan(const MappedDatabase& database, const Request& request) const {
     const auto branches = unfold(database, triples_of(*request.pattern));
     if (!branches) throw failure(kSchemaChanged);
-    return plan_scans(*branches, request);
+    return plan_scans(*branches, request, pool_.dialect());
   }
 
   std::unique_ptr<WholeQuery> translate(const MappedDatabase& database, const Request& request) const {

@@ -10,7 +10,7 @@ namespace weft::federation::sql {
 namespace {
 
 constexpr size_t kMaxBytes = 200'000;
-/// Keys add up to 20,000 more.
+/// Keys add more: see Dialect::max_key_values.
 constexpr size_t kMaxParameters = 8'000;
 
 std::string literal(const RawValue& value) {
@@ -153,6 +153,11 @@ Sql any_of(const std::vector<Sql>& conditions) { return connected(conditions, " 
 
 Sql as_read(const Sql& stored, const Column& column) {
   return column.read_as.empty() ? stored : compose(column.read_as, {stored});
+}
+
+// SQLite fails on a bare column that is indexed in a collation which it lacks.
+Sql as_tested(const Sql& stored, const Column& column) {
+  return column.collation == kExactCollation ? as_read(stored, column) : stored;
 }
 
 Sql equality(const Sql& a, const Column& type_of_a, const Sql& b, const Column& type_of_b) {

@@ -86,6 +86,8 @@ Sql all_of(const std::vector<Sql>& conditions);
 Sql any_of(const std::vector<Sql>& conditions);
 /// The expression as which the column `stored` is read.
 Sql as_read(const Sql& stored, const Column& column);
+/// What is tested for NULL in its place.
+Sql as_tested(const Sql& stored, const Column& column);
 /// `a = b`.
 Sql equality(const Sql& a, const Column& type_of_a, const Sql& b, const Column& type_of_b);
 Sql coalesce(const std::vector<Sql>& values);

@@ -39,8 +39,6 @@ class SqliteConnection final : public Connection {
     const int result = sqlite3_open_v2(file.c_str(), &opened, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
     database_.reset(opened);
     require(result);
-    // Or a misspelt "column" would be a string.
-    sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
     sqlite3_progress_handler(opened, kInstructionsPerCheck, gives_up, this);
     sqlite3_busy_handler(opened, waits_for_lock, this);
     add_sparql_functions(opened, function_failure_);
@@ -112,9 +110,12 @@ class SqliteConnection final : public Connection {
   }
 
   Table describe_query(const std::string& query) override {
+    // Or a misspelt "column" would be a string. At other times, stored views may rely on that.
+    sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
     // As a subquery it must be one SELECT, but there its columns would be renamed if two had one name.
     prepare("SELECT * FROM " + as_subquery(query));
     Table view{.sql = as_subquery(query), .columns = sqlite_columns(prepare(query).get())};
+    sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_DQS_DML, 1, nullptr);
     complete_sqlite_view(*this, view);
     return with_encoding(std::move(view));
   }
@@ -147,6 +148,17 @@ class SqliteConnection final : public Connection {
     if (patience.stop.stop_requested()) throw Cancelled();
     if (function_failure_) std::rethrow_exception(function_failure_);
     if (result == SQLITE_INTERRUPT || result == SQLITE_BUSY) throw patience.timed_out();
+    // SQLite would speak of an attempt to write.
+    if (sqlite3_extended_errcode(database_.get()) == SQLITE_READONLY_ROLLBACK) {
+      throw DatabaseError(
+          Cause::Other,
+          "has a journal that a writer left unfinished; open it once with a program that may write to it");
+    }
+    if (result == SQLITE_READONLY) {
+      throw DatabaseError(Cause::Other,
+                          "is in WAL mode, for which SQLite must make files beside it; let weft write to its folder, "
+                          "or run PRAGMA journal_mode=DELETE on it");
+    }
     throw DatabaseError(result == SQLITE_ERROR ? of_plain_error : Cause::Other,
                         fmt::format("reports: {}", sqlite3_errmsg(database_.get())));
   }

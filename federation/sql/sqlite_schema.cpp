@@ -52,6 +52,11 @@ void read_column_constraints(sqlite3* database, Table& table) {
     }
     column.nullable = not_null == 0;
     if (sqlite3_stricmp(collation, "BINARY") == 0) column.equality = declared_type(declaration).equality;
+    // An application's own, such as Android's LOCALIZED, with which SQLite can compare nothing here.
+    if (std::ranges::count(std::array{"binary", "nocase", "rtrim"}, lower_case(collation)) == 0) {
+      column.read_as = kSqlite.exact_text;
+      column.collation = kExactCollation;
+    }
   }
 }
 

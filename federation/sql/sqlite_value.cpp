@@ -7,22 +7,13 @@
 
 #include "federation/sql/raw_value.h"
 #include "federation/sql/spelling.h"
-#include "rdf/read/turtle_characters.h"
 #include "rdf/xsd/floating.h"
 
 namespace weft::federation::sql {
 namespace {
 
-[[noreturn]] void fail_on_value(const Column& column, std::string_view found) {
-  throw DatabaseError(DatabaseError::Cause::Other,
-                      fmt::format("holds {} in its column {}; mend the row, or convert the value in an rr:sqlQuery",
-                                  found, column.sql));
-}
-
 void append_text(std::string& out, std::string_view text, const Column& column) {
-  if (rdf::find_invalid_utf8(text.data(), text.data() + text.size()) != text.data() + text.size()) {
-    fail_on_value(column, "text that is not UTF-8");
-  }
+  if (!is_utf8(text)) throw bad_value(column.sql, "text that is not UTF-8");
   if (column.type == ValueType::DateTime) return append_date_time(out, text);
   if (column.type == ValueType::Time) return append_time(out, text);
   if (column.type == ValueType::Boolean && std::ranges::count(kTrueTexts, text) != 0) text = "true";
@@ -34,7 +25,7 @@ void append_text(std::string& out, std::string_view text, const Column& column) 
 ValueType append_stored(std::string& out, sqlite3_value* value, const Column& column) {
   const int storage = sqlite3_value_type(value);
   if (column.type != ValueType::Any && (storage == SQLITE_BLOB) != (column.type == ValueType::Binary)) {
-    fail_on_value(column, storage == SQLITE_BLOB ? "a BLOB" : "a value that is no BLOB");
+    throw bad_value(column.sql, storage == SQLITE_BLOB ? "a BLOB" : "a value that is no BLOB");
   }
   if (storage == SQLITE_INTEGER) {
     const int64_t number = sqlite3_value_int64(value);

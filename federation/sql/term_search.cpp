@@ -19,6 +19,11 @@ bool multiply(std::vector<std::vector<RawValue>>& tuples, const std::vector<std:
   return true;
 }
 
+size_t bytes_of(const RawValue& value) {
+  if (const auto* blob = std::get_if<Blob>(&value)) return blob->bytes.size();
+  return std::holds_alternative<std::string>(value) ? std::get<std::string>(value).size() : sizeof(int64_t);
+}
+
 }  // namespace
 
 TermSearch::TermSearch(std::vector<SymbolicTerm> terms) : terms_(std::move(terms)) {
@@ -39,7 +44,9 @@ TermSearch::Outcome TermSearch::add(std::span<const rdf::Term> row) {
     const std::optional<Tuples> continuations = tuples_for(*terms_[i].form, row[i]);
     if (!continuations || !multiply(tuples, *continuations)) return Outcome::Unsearchable;
   }
-  for (std::vector<RawValue>& tuple : tuples) std::ranges::move(tuple, std::back_inserter(condition_.values));
+  for (std::vector<RawValue>& tuple : tuples) {
+    for (RawValue& value : tuple) bytes_ += bytes_of(condition_.values.emplace_back(std::move(value)));
+  }
   return tuples.empty() ? Outcome::Impossible : Outcome::Added;
 }
 
@@ -72,7 +79,9 @@ std::vector<KeyBlock> cut_keys(const std::vector<SymbolicTerm>& terms, const rdf
   for (uint32_t row = 0; row < keys.rows;) {
     TermSearch search(terms);
     rdf::Selection added;
-    for (; row < keys.rows && search.condition().values.size() < dialect.max_key_values; ++row) {
+    for (; row < keys.rows && search.condition().values.size() < dialect.max_key_values &&
+           search.bytes() < dialect.max_key_bytes;
+         ++row) {
       for (size_t i = 0; i < key.size(); ++i) key[i] = keys.columns[i][row];
       const TermSearch::Outcome outcome = search.add(key);
       if (outcome == TermSearch::Outcome::Impossible) continue;

@@ -20,6 +20,8 @@ class TermSearch {
 
   /// It has no columns if none can be searched, and is then no condition at all.
   const OneOf& condition() const { return condition_; }
+  /// Of its values.
+  size_t bytes() const { return bytes_; }
   /// Whether it lets no other rows pass.
   bool is_exact() const { return exact_; }
 
@@ -31,6 +33,7 @@ class TermSearch {
 
   std::vector<SymbolicTerm> terms_;
   OneOf condition_;
+  size_t bytes_ = 0;
   bool exact_ = true;
 };
 

@@ -61,9 +61,13 @@ class TrinoConnection final : public Connection {
   }
 
   std::vector<std::string> table_names() override {
-    return ask_column(
+    std::vector<std::string> names = ask_column(
         "SELECT table_name FROM information_schema.tables WHERE table_schema = current_schema "
         "AND table_type = 'BASE TABLE' ORDER BY 1");
+    if (names.empty() && ask("SELECT 1 FROM information_schema.schemata WHERE schema_name = current_schema").empty()) {
+      throw DatabaseError(Cause::Other, "has no such schema; end its 'url' in /CATALOG/SCHEMA");
+    }
+    return names;
   }
 
   std::optional<Table> describe_table(const std::vector<Identifier>& name) override {
@@ -119,8 +123,8 @@ class TrinoConnection final : public Connection {
         table.columns[index].null_share = std::atof(row[kNullShare].c_str());
       }
     }
-  } catch (const DatabaseError& error) {
-    if (error.cause() != Cause::Statement) throw;  // They only steer cost.
+  } catch (const DatabaseError&) {
+    if (page_.error_message.empty()) throw;  // They only steer cost, so what Trino reports of them does not matter.
   }
 
   TrinoClient& client_;

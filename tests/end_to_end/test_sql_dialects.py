@@ -171,7 +171,7 @@ def test_keys_remove_joins(tmp_path: Path) -> None:
         declared = plan(catalog_of(tmp_path, url, mapping="map.ttl", keys={"#Items": ["id"]}), star)
         assert "FROM item" in declared and "JOIN" not in declared and "DISTINCT" not in declared
         assert "has no column di" in plan(catalog_of(tmp_path, url, mapping="map.ttl", keys={"#Items": "di"}), star)
-        assert "no table, view or triples map" in plan(catalog_of(tmp_path, url, keys={"itme": "id"}), star)
+        assert "did you mean 'item'" in plan(catalog_of(tmp_path, url, keys={"itme": "id"}), star)
 
 
 def test_dropped_foreign_key_is_no_longer_trusted(tmp_path: Path) -> None:
@@ -279,6 +279,13 @@ CORNERS = {
                       "INSERT INTO t VALUES (7);", "?v { ?s t:v ?v }", "7"),
     "json-without-key": ("odbc", "CREATE TABLE t (j json, v int); INSERT INTO t VALUES ('[1]', 1), ('[2]', 7);",
                          "?v { ?s t:j '[2]'; t:v ?v }", "7"),
+    "money": ("odbc", "CREATE TABLE t (v money); INSERT INTO t VALUES (1234.5);", "?v { ?s t:v ?v }", '"$1,234.50"'),
+    "before-christ": ("odbc", "CREATE TABLE t (v date); INSERT INTO t VALUES ('0044-03-15 BC');",
+                      "(STR(?v) AS ?day) { ?s t:v ?v }", '"-0043-03-15"'),
+    "parent-in-another-schema": ("odbc", "CREATE SCHEMA o; CREATE TABLE o.p (id int PRIMARY KEY);"
+                                 "CREATE TABLE p (id int PRIMARY KEY); CREATE TABLE t (p int REFERENCES o.p);"
+                                 "INSERT INTO o.p VALUES (1); INSERT INTO p VALUES (1); INSERT INTO t VALUES (1);",
+                                 "(COUNT(*) AS ?n) { ?s t:ref-p ?p }", "0"),
     "widest-product": ("mariadb", f"CREATE TABLE t (v DECIMAL(40, 0)); INSERT INTO t VALUES (1{'0' * 39});",
                        "(COUNT(*) AS ?n) { ?s t:v ?v FILTER(?v * ?v - ?v * ?v * 0.5 > ?v) }", "1"),
     "unsigned": ("mariadb", "CREATE TABLE t (v BIGINT UNSIGNED, w DECIMAL(4, 1) UNSIGNED);"
@@ -304,10 +311,29 @@ def test_export_follows_a_foreign_key_in_its_parents_collation(tmp_path: Path) -
     assert sorted(line.split()[2] for line in lines if "#ref-" in line) == ["<x:blind/n=Ann>", "<x:exact/n=ann>"]
 
 
-@pytest.mark.parametrize("key, base, cause", [("NULL", "x:", "a row of t has NULL in k"), ("'a'", "x:a#", "no '#'")])
+@pytest.mark.parametrize("key, base, cause", [("NULL", "x:", "a row of t has NULL in k"), ("'a'", "x:a#", "no '#'"),
+                                              ("'a'", "http://shop.example", "end it with '/'")])
 def test_direct_mapping_refuses_rows_that_it_cannot_name(key: str, base: str, cause: str, tmp_path: Path) -> None:
     script = f"CREATE TABLE t (k TEXT PRIMARY KEY); INSERT INTO t VALUES ({key});"
     with databases.create("sqlite", script, tmp_path) as url:
         for outcome in [weft.run("query", "-c", catalog_of(tmp_path, url, base=base), "-e", "ASK { ?s ?p ?o }"),
                         weft.run("map", url, "--base", base)]:
             assert outcome.status != 0 and cause in outcome.error
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_start_of_an_iri_is_tested_on_the_digits_of_its_key(kind: str, tmp_path: Path) -> None:
+    """The text in the template keeps the database from building the whole IRI."""
+    script = """CREATE TABLE t (id INTEGER, kind VARCHAR(9));
+        INSERT INTO t VALUES (1, 'a'), (17, 'a'), (-17, 'a'), (170, 'a'), (217, 'a');"""
+    query = "SELECT ?id { GRAPH ?g { ?s ?p ?id } } ORDER BY ?id"
+    (tmp_path / "map.ttl").write_text("""@prefix rr: <http://www.w3.org/ns/r2rml#> .
+        [] rr:logicalTable [rr:tableName "t"];
+           rr:subjectMap [rr:constant <x:s>; rr:graphMap [rr:template "x:g/{id}/{kind}"]];
+           rr:predicateObjectMap [rr:predicate <x:p>; rr:objectMap [rr:column "id"]].""")
+    with databases.create(kind, script, tmp_path) as url:
+        catalog = catalog_of(tmp_path, url, mapping="map.ttl")
+        catalog.write_text(catalog.read_text() + '[server.users.ann]\ntoken = "t"\ngraphs = ["x:g/17*"]\n')
+        answer, plan = (weft.run(command, "-c", catalog, "--user", "ann", "-e", query) for command in ("query", "explain"))
+    assert answer.output.split() == ["?id", "17", "170"], answer.error
+    assert ("'17') = 1" in plan.output) == (kind != "odbc")

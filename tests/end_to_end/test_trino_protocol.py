@@ -35,6 +35,7 @@ class Replay(LoopbackServer):
         self.origin = f"http://127.0.0.1:{self.server_port}"
         self.statements: list[str] = []
         self.headers: dict[str, str] = {}
+        self.lacks_statistics = False
         self.cancelled = threading.Event()
 
     def catalog(self, **others: dict[str, object]) -> Path:
@@ -48,6 +49,10 @@ class Handler(QuietHandler):
     def do_POST(self) -> None:
         statement = self.rfile.read(int(self.headers["Content-Length"])).decode()
         self.server.headers = dict(self.headers)
+        if statement.startswith("SHOW STATS") and self.server.lacks_statistics:
+            return self._reply(200, ', "error": {"message": "No metastore", "errorType": "EXTERNAL"}')
+        if "checksum" in statement:
+            return self._reply(200, data("null")[1])
         if statement.endswith("LIMIT 0") or statement.startswith("SHOW STATS"):
             columns = [{"name": name, "type": kind, "typeSignature": {"name": "?"}} for name, kind, *_ in COLUMNS]
             return self._reply(200, f', "columns": {json.dumps(columns)}')
@@ -121,6 +126,24 @@ def test_statement_is_in_trinos_dialect(query: str, words: str) -> None:
 def test_failure_after_some_rows_fails_the_query(page: Page, cause: str) -> None:
     with Replay(in_turn(data("1"), page)) as server:
         assert_fails(run_query(server.catalog(), "SELECT ?v { [] :id ?v }"), 1, "source 'lake'", cause)
+
+
+def test_statistics_that_fail_do_not_fail_the_query() -> None:
+    with Replay(in_turn(data("1"))) as server:
+        server.lacks_statistics = True
+        assert output_of(run_query(server.catalog(), "SELECT ?v { [] :id ?v }")).split() == ["?v", "1"]
+
+
+def test_schema_that_does_not_exist_is_no_empty_source() -> None:
+    with Replay(in_turn()) as server:
+        assert_fails(weft.run("map", f"trino://127.0.0.1:{server.server_port}/hive/shpo"), 1, "no such schema")
+
+
+def test_long_keys_are_cut_to_fit_a_statement() -> None:
+    keys = file_source("keys.ttl", "".join(f':s :key "{number:0600}".\n' for number in range(4000)))
+    with Replay(in_turn()) as server:
+        output_of(run_query(server.catalog(keys=keys), "SELECT * { :s :key ?k OPTIONAL { ?s :name ?k } }", "--set", "join=bind"))
+    assert 100_000 < max(map(len, server.statements)) < 1_000_000
 
 
 def test_link_to_another_origin_is_not_followed() -> None:

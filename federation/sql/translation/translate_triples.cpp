@@ -49,7 +49,7 @@ class BranchWriter {
       relation.filter(is(graph, rdf::Term::iri(kDefaultGraph)).fails);
     for (const ColumnRef column : term_columns()) {
       if (column->nullable && std::ranges::count(compared, column) == 0) {
-        relation.filter(Truth::not_null(stored(column)).holds);
+        relation.filter(Truth::not_null(as_tested(stored(column), *column.column)).holds);
       }
     }
   }

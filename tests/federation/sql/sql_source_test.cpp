@@ -247,7 +247,7 @@ TEST_F(SqlSourceTest, SendsKeysInBlocksAndNoRowTwice) {
   Request request = request_for("?a x:p ?b");
   request.keys = testing::batch_of({"a"}, keys);
   EXPECT_EQ(driver.fetch(*source, request), Rows({"<x:K> <x:2>", "<x:k> <x:1>"}));
-  EXPECT_EQ(driver.traffic.requests, 2);
+  EXPECT_EQ(driver.traffic.requests, 3);
   request.keys = testing::batch_of({"a", "b"}, {"x:k", "x:2", "x:l", "x:3", "x:k", "x:01"});
   EXPECT_EQ(driver.fetch(*source, request), Rows({"<x:l> <x:3>"}));
 }
