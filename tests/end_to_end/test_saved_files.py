@@ -87,7 +87,7 @@ def save(way: str, name: str, text: str) -> str:
     return name
 
 
-@pytest.mark.parametrize("way", WAYS_TO_SAVE | WAYS_TO_COMPRESS)
+@pytest.mark.parametrize("way", [*WAYS_TO_SAVE, *WAYS_TO_COMPRESS])
 @pytest.mark.parametrize("extension", DOCUMENTS)
 def test_data(extension: str, way: str) -> None:
     name = save(way, f"data.{extension}", DOCUMENTS[extension])
@@ -118,7 +118,7 @@ def test_mapping_that_rdflib_has_saved(syntax: str, extension: str) -> None:
     assert output_of(weft.run("query", "-c", write("catalog.toml", shop_catalog(mapping.name)), "-e", QUERY)) == ANSWER
 
 
-@pytest.mark.parametrize("way", WAYS_TO_SAVE | WAYS_TO_COMPRESS)
+@pytest.mark.parametrize("way", [*WAYS_TO_SAVE, *WAYS_TO_COMPRESS])
 def test_vocabulary_and_ontology(way: str) -> None:
     source = {**file_source("data.ttl", ':a :local "é" .'), "vocabulary": save(way, "terms.ttl", VOCABULARY)}
     catalog = weft.write_catalog(Path("catalog.toml"), {

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.docs.pages import install_commands
 from tests.server.demo import copy_demo
 from tests.server.serving import serve
 from tests.support import weft
@@ -90,6 +91,12 @@ def test_a_build_without_node_and_its_package_serve_the_demo(clone: Path, prefix
             assert len(server.ask(DEMO_QUERY.read_text()).rows) == 3
             assert "<textarea" in server.request("GET", "/").text
             assert server.request("GET", "/codemirror.js").body == b""
+
+
+def test_the_readme_installs_weft(clone: Path, catalog: Path, tmp_path: Path) -> None:
+    for command in install_commands():
+        run("bash", "-c", command, cwd=clone, HOME=str(tmp_path), XDG_CACHE_HOME=USERS_CACHE)
+    assert "Hillside School" in run(tmp_path / ".local/bin/weft", "query", "-c", catalog, DEMO_QUERY)
 
 
 def test_the_package_depends_on_each_library_that_it_needs(package: Path, prefix: Path) -> None:
