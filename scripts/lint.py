@@ -1,7 +1,7 @@
 #!/usr/bin/python3
-"""Checks the formatting and lints the code. With FILES, checks only those C++ files, one at a time.
+"""Checks the formatting and lints the code. With FILES, checks only those, one at a time.
 
-Needs a configured build/ folder. Clean clang-tidy runs are remembered under $XDG_CACHE_HOME/weft-lint.
+C++ needs a configured build/ folder. Clean clang-tidy runs are remembered under $XDG_CACHE_HOME/weft-lint.
 """
 
 import argparse
@@ -38,8 +38,8 @@ LAYERS = {
 }
 
 
-def tracked(*patterns: str) -> list[Path]:
-    names = subprocess.check_output(["git", "ls-files", "-z", "--", *patterns], text=True).split("\0")
+def tracked() -> list[Path]:
+    names = subprocess.check_output(["git", "ls-files", "-z"], text=True).split("\0")
     return [path for path in map(Path, names) if path.is_file()]
 
 
@@ -123,15 +123,20 @@ def lint_cpp(files: Sequence[Path], jobs: int) -> list[bool]:
         return results + list(pool.map(Tidy().passes, sources + [path for path in files if path not in seen]))
 
 
-def lint_scripts() -> list[bool]:
-    python = tracked("*.py")
-    shell = [path for path in tracked("scripts", ".ci", "*.sh") if path.suffix in ("", ".sh")]
-    return [
-        passes(sys.executable, "-m", "flake8", *python),
-        passes(sys.executable, "-m", "mypy", *(path for path in python if not path.is_relative_to("tests"))),
-        passes("shellcheck", "--external-sources", *shell),
-        passes("npm", "run", "lint"),
-    ]
+def lint(files: Sequence[Path], jobs: int) -> list[bool]:
+    def ending_in(*suffixes: str) -> list[Path]:
+        return [path for path in files if path.suffix in suffixes]
+
+    python, cpp = ending_in(".py"), ending_in(".cpp", ".h")
+    shell = ending_in(".sh") + [path for path in ending_in("") if path.parts[0] in ("scripts", ".ci")]
+    checks = {
+        (sys.executable, "-m", "flake8"): python,
+        (sys.executable, "-m", "mypy"): [path for path in python if not path.is_relative_to("tests")],
+        ("shellcheck", "--external-sources"): shell,
+        ("node_modules/.bin/eslint",): ending_in(".js", ".mjs"),
+    }
+    results = [passes(*command, *paths) for command, paths in checks.items() if paths]
+    return results + (lint_cpp(cpp, jobs) if cpp else [])
 
 
 def main() -> int:
@@ -140,12 +145,9 @@ def main() -> int:
     files = [Path(os.path.relpath(path.resolve(), ROOT)) for path in parser.parse_args().files]
     os.chdir(ROOT)
     for path in files:
-        if not path.is_file() or path.suffix not in (".cpp", ".h"):
-            parser.error(f"{path} is not a C++ file")
-    if files:
-        results = lint_cpp(files, jobs=1)
-    else:
-        results = lint_scripts() + lint_cpp(tracked("*.cpp", "*.h"), jobs=len(os.sched_getaffinity(0)))
+        if not path.is_file():
+            parser.error(f"{path} is not a file")
+    results = lint(files, jobs=1) if files else lint(tracked(), jobs=len(os.sched_getaffinity(0)))
     return 0 if all(results) else 1
 
 
