@@ -1,6 +1,6 @@
 find_package(Boost 1.81 REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(CURL REQUIRED)
+find_package(CURL 7.87 REQUIRED)
 find_package(EXPAT REQUIRED)
 find_package(fmt REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)

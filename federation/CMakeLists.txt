@@ -1,5 +1,6 @@
 weft_library(weft_federation
   catalog.cpp
+  catalog_reader.cpp
   distinct_sink.cpp
   federation.cpp
   packed_term.cpp

@@ -30,10 +30,6 @@ struct Catalog {
   Settings settings;
   sparql::Prefixes prefixes;
   ServerSettings server;
-  /// By name, the sources of which it is declared whether their default graph merges their named graphs.
-  std::map<std::string, bool> merges_graphs;
-  /// By name, the files that map the terms of sources to the shared ones.
-  std::map<std::string, std::filesystem::path> vocabularies;
   /// The files of the RDFS schema. With none, there is no reasoning.
   std::vector<std::filesystem::path> ontology;
   OwnKinds own_kinds;
@@ -48,6 +44,8 @@ struct Catalog {
   void add_source(const std::string& name, const std::map<std::string, Value>& keys);
   /// Throws InputError if its name is taken.
   void add_source(SourceConfig source);
+  /// `stem`, with a number if a source has that name.
+  std::string free_name(const std::string& stem) const;
   /// All that it and its sources read.
   std::vector<std::filesystem::path> files() const;
 };

@@ -59,9 +59,9 @@ std::unique_ptr<Source> Federation::with_view(std::unique_ptr<Source> source) co
   SourceConfig config = source->config();
   const auto seen = std::make_shared<view::View>(view::View{.schema = config.service_only ? nullptr : schema_});
   if (seen->schema) config.paths.insert(config.paths.end(), catalog_.ontology.begin(), catalog_.ontology.end());
-  if (const auto file = catalog_.vocabularies.find(config.name); file != catalog_.vocabularies.end()) {
-    seen->vocabulary = std::make_shared<view::Vocabulary>(file->second);
-    config.paths.push_back(file->second);
+  if (!config.vocabulary.empty()) {
+    seen->vocabulary = std::make_shared<view::Vocabulary>(config.vocabulary);
+    config.paths.push_back(config.vocabulary);
   }
   if (!seen->schema && !seen->vocabulary) return source;
   if (config.type != "file") return std::make_unique<ViewSource>(std::move(config), std::move(source), seen);
@@ -83,12 +83,6 @@ Source& Federation::without_union(Source& source, const std::string& url) const 
   config.url = url;
   made = with_view(make_source(std::move(config)));
   return *made;
-}
-
-std::optional<bool> Federation::merges_graphs(const Source& source) const {
-  if (const auto declared = catalog_.merges_graphs.find(source.name()); declared != catalog_.merges_graphs.end())
-    return declared->second;
-  return source.config().type == "sparql" ? std::nullopt : std::optional(false);
 }
 
 bool Federation::leads_to_a_source(const std::string& address) const {
@@ -114,8 +108,8 @@ Source* Federation::find(std::string_view address) const {
       at_that_url.push_back(source.get());
   }
   // Of several, the one that shows the endpoint as it is.
-  const auto rank = [&](const Source* source) {
-    return std::pair(catalog_.vocabularies.contains(source->name()), !source->config().service_only);
+  const auto rank = [](const Source* source) {
+    return std::pair(!source->config().vocabulary.empty(), !source->config().service_only);
   };
   return at_that_url.empty() ? nullptr : *std::ranges::min_element(at_that_url, {}, rank);
 }

@@ -37,8 +37,6 @@ class Federation {
 
   /// The source as it would be at `url`, and without `union_default_graph`. Each is made when it is first asked for.
   Source& without_union(Source& source, const std::string& url) const;
-  /// Whether its default graph merges its named graphs of its own accord. Nothing if only the source can tell.
-  std::optional<bool> merges_graphs(const Source& source) const;
 
   /// What the members are closed under; null without reasoning.
   const view::RdfsSchema* schema() const { return schema_.get(); }

@@ -88,10 +88,7 @@ class PeerFile {
     const std::optional<Url> url = Url::parse(address);
     std::string stem = iri.substr(iri.find_last_of("/#:") + 1);
     if (stem.empty() || iri == address) stem = url ? url->host : "member";
-    source_.name = stem;
-    for (int n = 2; std::ranges::count(catalog_.sources, source_.name, &SourceConfig::name) > 0; ++n) {
-      source_.name = fmt::format("{}-{}", stem, n);
-    }
+    source_.name = catalog_.free_name(stem);
   }
 
   std::string own_iri() const { return member_.is_iri() ? text_of(member_) : ""; }
@@ -131,7 +128,7 @@ class PeerFile {
     // HeFQUIN takes the path as it is written.
     for (const std::filesystem::path& path : {std::filesystem::path(name.text()), source_.directory / name.text()}) {
       if (std::error_code unknown; !exists(path, unknown)) continue;
-      catalog_.vocabularies[source_.name] = path;
+      source_.vocabulary = path;
       return;
     }
     fail(fmt::format("has the vocabulary {}, which is neither in the working directory nor beside this file",

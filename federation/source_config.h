@@ -9,7 +9,7 @@
 
 namespace weft::federation {
 
-/// One `[sources.NAME]` of a catalog, with the environment read and `mapping` and `paths` made absolute.
+/// One `[sources.NAME]` of a catalog, with the environment read and paths joined to the catalog's folder.
 struct SourceConfig {
   std::string name;
   std::string type;
@@ -24,7 +24,8 @@ struct SourceConfig {
   std::string user, password;
   std::map<std::string, std::string> headers;
   std::filesystem::path ca_file, client_certificate, client_key;
-  std::string proxy;
+  /// Empty for none. If it is not given, the environment says.
+  std::optional<std::string> proxy;
   std::string engine;
   std::optional<double> requests_per_second;
   std::optional<size_t> max_rows;
@@ -39,6 +40,10 @@ struct SourceConfig {
   /// The named graph that receives the files' default graph; empty for none.
   std::string graph;
 
+  /// Maps its terms to the shared ones; empty for none.
+  std::filesystem::path vocabulary;
+  /// Whether its default graph merges its named graphs of its own accord, if that is declared.
+  std::optional<bool> merges_graphs;
   bool union_default_graph = false;
   bool service_only = false;
   /// Further SERVICE addresses that mean this source.

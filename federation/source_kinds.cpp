@@ -7,31 +7,27 @@
 #include "federation/suggestion.h"
 
 namespace weft::federation {
+namespace {
+
+std::vector<std::string_view> with_http_keys(std::vector<std::string_view> own) {
+  own.insert(own.begin(), {"url", "user", "password", "headers", "ca_file", "client_certificate", "client_key", "proxy",
+                           "parallel_requests", "requests_per_second", "merges_graphs"});
+  return own;
+}
+
+}  // namespace
 
 std::span<const SourceKind> source_kinds() {
-  static const std::vector<std::string_view> kFragmentKeys = {"url",
-                                                              "user",
-                                                              "password",
-                                                              "headers",
-                                                              "ca_file",
-                                                              "client_certificate",
-                                                              "client_key",
-                                                              "proxy",
-                                                              "parallel_requests",
-                                                              "requests_per_second",
-                                                              "merges_graphs"};
   static const std::array kinds = {
-      SourceKind{"sparql",
-                 {"url", "user", "password", "headers", "ca_file", "client_certificate", "client_key", "proxy",
-                  "engine", "max_rows", "parallel_requests", "requests_per_second", "merges_graphs"},
+      SourceKind{"sparql", with_http_keys({"engine", "max_rows"}),
                  [](SourceConfig config, const Settings& settings, Network& network) {
                    return make_endpoint_source(std::move(config), settings, network, [](const Url&) { return true; });
                  }},
       SourceKind{"sql",
                  {"url", "user", "password", "mapping", "base", "keys", "parallel_requests"},
                  [](SourceConfig config, const Settings&, Network&) { return make_sql_source(std::move(config)); }},
-      SourceKind{"tpf", kFragmentKeys, make_fragment_source},
-      SourceKind{"brtpf", kFragmentKeys, make_fragment_source},
+      SourceKind{"tpf", with_http_keys({}), make_fragment_source},
+      SourceKind{"brtpf", with_http_keys({}), make_fragment_source},
       SourceKind{"file",
                  {"paths", "base", "graph"},
                  [](SourceConfig config, const Settings&, Network&) { return make_file_source(std::move(config)); }},

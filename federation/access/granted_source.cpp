@@ -52,7 +52,8 @@ struct GrantedSource::Learnt {
 
   Learnt(const Federation& federation, Source& source, const Grant& grant)
       : endpoint(&source), has_union(source.config().union_default_graph), may_read_default(grant.has_default_graph()) {
-    std::optional<bool> merges = federation.merges_graphs(source);
+    std::optional<bool> merges = source.config().merges_graphs;
+    if (!merges && source.config().type != "sparql") merges = false;
     std::string url = source.config().url;
     if (const auto listed = merges != false ? listed_default_graphs(url, grant) : std::nullopt) {
       may_read_default = listed->is_any_granted;

@@ -1,8 +1,8 @@
 #include "federation/access/graph_limit.h"
 
 #include <algorithm>
-#include <array>
 
+#include "federation/endpoint/engine_services.h"
 #include "sparql/traversal.h"
 
 namespace weft::federation {
@@ -12,19 +12,6 @@ using namespace sparql;
 namespace {
 
 const Variable kGraph = "#granted";
-
-/// Engines answer these predicates from an index over all their graphs.
-bool searches_all_graphs(const TriplePattern& triple) {
-  constexpr std::array kNamespaces = {"bif:",
-                                      "http://www.openlinksw.com/schemas/bif#",
-                                      "http://www.bigdata.com/",
-                                      "http://www.ontotext.com/",
-                                      "http://jena.apache.org/",
-                                      "http://qlever.cs.uni-freiburg.de/builtin-functions/",
-                                      "tag:stardog:api:"};
-  const std::string_view iri = triple.predicate.term() != nullptr ? (*triple.predicate.term())->text() : "";
-  return std::ranges::any_of(kNamespaces, [&](const char* start) { return iri.starts_with(start); });
-}
 
 }  // namespace
 
@@ -38,7 +25,7 @@ VariableSet graph_variables(const std::vector<TriplePattern>& triples) {
 
 std::vector<TriplePattern> GraphLimit::readings(const TriplePattern& triple) const {
   std::vector<TriplePattern> found;
-  if (searches_all_graphs(triple)) return found;
+  if (has_engine_predicate(triple)) return found;
   if (triple.graph) {
     const rdf::OwnedTerm* name = triple.graph->term();
     if (name != nullptr ? grant_.allows(name->get()) : grant_.has_named_graphs()) found.push_back(triple);

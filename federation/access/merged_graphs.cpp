@@ -1,8 +1,5 @@
 #include "federation/access/merged_graphs.h"
 
-#include <boost/algorithm/string/join.hpp>
-#include <boost/algorithm/string/split.hpp>
-
 #include "federation/catalog.h"
 #include "federation/endpoint/endpoint_source.h"
 #include "federation/sinks.h"
@@ -68,10 +65,8 @@ std::optional<bool> any_member_merges_graphs(const Catalog& catalog) {
   std::optional<bool> merges = false;
   for (const SourceConfig& source : catalog.sources) {
     if (source.service_only) continue;
-    const auto declared = catalog.merges_graphs.find(source.name);
-    const bool is_declared = declared != catalog.merges_graphs.end();
-    if (source.union_default_graph || (is_declared && declared->second)) return true;
-    if (!is_declared && source.type == "sparql") merges.reset();
+    if (source.union_default_graph || source.merges_graphs == true) return true;
+    if (!source.merges_graphs && source.type == "sparql") merges.reset();
   }
   return merges;
 }
@@ -105,20 +100,16 @@ Task<std::optional<bool>> default_graph_merges_named(Source& endpoint, const Gra
 std::optional<ListedGraphs> listed_default_graphs(const std::string& url, const Grant& grant) {
   const size_t mark = url.find('?');
   if (mark == std::string::npos) return std::nullopt;
-  const std::string query = url.substr(mark + 1, url.find('#') - mark - 1);
-  std::vector<std::string> parameters;
-  boost::split(parameters, query, [](char c) { return c == '&'; });
+  std::string query = url.substr(mark + 1, url.find('#') - mark - 1);
   bool is_any_granted = false;
-  const size_t withheld = std::erase_if(parameters, [&](const std::string& parameter) {
-    constexpr std::string_view kName = "default-graph-uri=";
-    const std::string decoded = form_decoded(parameter);
-    if (!decoded.starts_with(kName) || decoded == kName) return false;
-    const bool is_granted = grant.allows(rdf::Term::iri(std::string_view(decoded).substr(kName.size())));
+  const std::string withheld = take_fields(query, [&](const FormField& field) {
+    if (field.name != "default-graph-uri" || field.value.empty()) return false;
+    const bool is_granted = grant.allows(rdf::Term::iri(field.value));
     is_any_granted |= is_granted;
     return !is_granted;
   });
-  if (withheld == 0 && !is_any_granted) return std::nullopt;
-  return ListedGraphs{url.substr(0, mark + 1) + boost::join(parameters, "&"), is_any_granted};
+  if (withheld.empty() && !is_any_granted) return std::nullopt;
+  return ListedGraphs{url.substr(0, mark + 1) + query, is_any_granted};
 }
 
 }  // namespace weft::federation

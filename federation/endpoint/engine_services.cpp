@@ -49,14 +49,22 @@ bool is_engine_service(const Pattern& pattern) {
                              [&](std::string_view prefix) { return address_of(pattern).starts_with(prefix); });
 }
 
+bool has_engine_predicate(const TriplePattern& triple) {
+  constexpr std::array kNamespaces = {"bif:",
+                                      "http://www.openlinksw.com/schemas/bif#",
+                                      "http://www.bigdata.com/",
+                                      "http://www.ontotext.com/",
+                                      "http://jena.apache.org/",
+                                      "http://qlever.cs.uni-freiburg.de/builtin-functions/",
+                                      "tag:stardog:api:"};
+  const std::string_view iri = triple.predicate.term() != nullptr ? (*triple.predicate.term())->text() : "";
+  return std::ranges::any_of(kNamespaces, [&](const char* start) { return iri.starts_with(start); });
+}
+
 bool needs_its_engine(const PatternPtr& pattern) {
-  const auto is_search = [](const TriplePattern& triple) {
-    const std::string_view iri = triple.predicate.term() != nullptr ? (*triple.predicate.term())->text() : "";
-    return iri.starts_with("bif:") || iri.starts_with("http://www.openlinksw.com/schemas/bif#");
-  };
   return unknown_function(pattern) || any_pattern(pattern, [&](const Pattern& node) {
            return is_engine_service(node) ||
-                  (node.as<Bgp>() != nullptr && std::ranges::any_of(node.as<Bgp>()->triples, is_search));
+                  (node.as<Bgp>() != nullptr && std::ranges::any_of(node.as<Bgp>()->triples, has_engine_predicate));
          });
 }
 

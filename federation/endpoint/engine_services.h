@@ -7,8 +7,11 @@ namespace weft::federation {
 
 bool is_engine_service(const sparql::Pattern& pattern);
 
+/// Whether an engine answers it from an index over all its graphs, as for a search of text, and not from triples.
+bool has_engine_predicate(const sparql::TriplePattern& triple);
+
 /// Whether only the engine that it was written for can evaluate the pattern: it has such a service, a function that
-/// weft does not know, or one of Virtuoso's predicates that search text.
+/// weft does not know, or such a predicate.
 bool needs_its_engine(const sparql::PatternPtr& pattern);
 
 /// The label service binds ?xLabel, ?xAltLabel and ?xDescription where a query selects them, although no pattern has

@@ -87,7 +87,7 @@ Task<rdf::Batch> WholeAnswer::fetch_page(const PatternPtr& pattern, uint64_t off
 Task<bool> WholeAnswer::try_unordered_pages(uint64_t total) {
   const PatternPtr pattern = select_.as_pattern();
   rdf::RowSet seen(select_.variables);
-  const size_t at_once = std::max<size_t>(endpoint_.parallel_requests(), 1);
+  const size_t at_once = endpoint_.parallel_requests();
   for (uint64_t offset = 0; offset < total; offset += at_once * page_rows_) {
     std::vector<rdf::Batch> pages(std::min<uint64_t>(at_once, (total - offset + page_rows_ - 1) / page_rows_));
     co_await async::for_each(caller_.context, pages.size(), at_once, [&](size_t i, async::Context lane) -> Task<> {

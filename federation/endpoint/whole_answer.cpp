@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <random>
 #include <utility>
 
 #include "async/signal.h"
@@ -16,8 +15,6 @@ namespace {
 using async::Task;
 using Kind = Fault::Kind;
 
-constexpr int kMostAttempts = 4;
-constexpr int kMostThrottledAttempts = 8;
 // With the last attempt, a silent source then costs at most four times `request_timeout`.
 constexpr int kMostTimeouts = 3;
 
@@ -28,12 +25,6 @@ class CutDoubles : public Fault {
       : Fault(Kind::Lasting,
               "sends doubles with six digits, too late in a reply to ask for them again; run the query again") {}
 };
-
-async::Clock::time_point after_back_off(int attempts) {
-  thread_local std::minstd_rand random(std::random_device{}());
-  const double milliseconds = (25 << attempts) * std::uniform_real_distribution(0.5, 1.0)(random);
-  return async::Clock::now() + std::chrono::milliseconds(static_cast<int64_t>(milliseconds));
-}
 
 bool reads_the_clock(const sparql::PatternPtr& pattern) {
   return any_expr(pattern, [](const sparql::Expr& expr) {
@@ -76,12 +67,10 @@ Task<rdf::Batch> WholeAnswer::collect(Endpoint& endpoint, Select select, Caller 
 
 Task<WholeAnswer::Outcome> WholeAnswer::fetch(Divisible divisible) {
   if (caller_.replies == nullptr || !select_.pattern->deterministic) co_return co_await fetch_from_endpoint(divisible);
-  const bool may_outlast_query = endpoint_.kept_replies() != nullptr && !reads_the_clock(select_.pattern);
-  ReplyCache* const cache = may_outlast_query ? endpoint_.kept_replies() : caller_.replies;
+  SourceServer::Memory memory = endpoint_.server().memory_for(caller_);
+  if (reads_the_clock(select_.pattern)) memory = {caller_.replies, std::chrono::milliseconds::max()};
   const std::string key = endpoint_.source().config().blank_scope + identity_of(select_);
-  const auto age =
-      cache == caller_.replies ? std::chrono::milliseconds::max() : endpoint_.source().config().tolerated_age;
-  ReplyCache::Entry entry = co_await cache->look_up(key, age, caller_.context);
+  ReplyCache::Entry entry = co_await memory.cache->look_up(key, memory.tolerated_age, caller_.context);
   if (const std::shared_ptr<const rdf::Batch>& known = entry.rows()) {
     rdf::Batch rows = *known;
     rows.variables = select_.variables;
@@ -141,25 +130,19 @@ Task<Endpoint::End> WholeAnswer::attempt_until_read(Divisible divisible) {
     } catch (const Fault& fault) {
       const bool only_format_changes =
           fault.kind() == Kind::Unreadable && format_ != Endpoint::Format::Json && endpoint_.profile().prefers_xml;
-      if (!should_retry(fault, attempts, divisible) || !restart()) throw;
+      if (!prepare_retry(fault, attempts, divisible) || !restart()) throw;
       if (only_format_changes) continue;
     }
     co_await async::sleep_until(caller_.context, after_back_off(attempts++));
   }
 }
 
-bool WholeAnswer::should_retry(const Fault& fault, int attempts, Divisible divisible) {
-  switch (fault.kind()) {
-    case Kind::Lasting:
-    case Kind::TooLarge: return false;
-    case Kind::Throttled: return attempts < kMostThrottledAttempts;
-    case Kind::Passing: return attempts < kMostAttempts;
-    case Kind::TimedOut: return ++timeouts < 2 && (divisible == Divisible::No || delivered_.size() > 0);
-    case Kind::Unreadable: break;
-  }
+bool WholeAnswer::prepare_retry(const Fault& fault, int attempts, Divisible divisible) {
+  if (fault.kind() == Kind::TimedOut)
+    return fault.allows_retry(++timeouts) && (divisible == Divisible::No || delivered_.size() > 0);
   // XML cannot carry every character, and Virtuoso writes them all the same.
-  format_ = Endpoint::Format::Json;
-  return attempts < 2;
+  if (fault.kind() == Kind::Unreadable) format_ = Endpoint::Format::Json;
+  return fault.allows_retry(attempts);
 }
 
 bool WholeAnswer::restart() {

@@ -24,7 +24,8 @@ class WholeAnswer final : private Sink {
   async::Task<Outcome> fetch_from_endpoint(Divisible divisible);
   /// Throws Fault when retries have not helped.
   async::Task<Endpoint::End> attempt_until_read(Divisible divisible);
-  bool should_retry(const Fault& fault, int attempts, Divisible divisible);
+  /// False if there is to be none.
+  bool prepare_retry(const Fault& fault, int attempts, Divisible divisible);
   /// Prepares to read the rows again. False if some that were pushed could not be told apart from the rest.
   bool restart();
   /// The rows of a reply as they arrive.

@@ -1,12 +1,7 @@
 #pragma once
 
-#include <memory>
-#include <mutex>
-
 #include "federation/fragments/page.h"
-#include "federation/http/url.h"
-#include "federation/network.h"
-#include "federation/source.h"
+#include "federation/http/source_server.h"
 
 namespace weft::federation::fragments {
 
@@ -16,7 +11,7 @@ class FragmentServer {
  public:
   FragmentServer(const Source& source, Url home, Network& network, size_t parallel_requests);
 
-  size_t parallel_requests() const { return std::max<size_t>(parallel_requests_, 1); }
+  size_t parallel_requests() const { return server_.parallel_requests(); }
 
   /// The one on the page that the source's `url` names. Its address is absolute.
   async::Task<SearchForm> form(Caller caller);
@@ -26,16 +21,11 @@ class FragmentServer {
   async::Task<Page> download(std::string address, Caller caller);
 
  private:
-  struct Attempt;
-
-  async::Task<Attempt> attempt(const Url& target, Caller caller);
-  async::Task<Page> receive(HttpReply& reply, const HttpHead& head, const Url& target, Caller caller);
+  /// Throws Fault.
+  async::Task<Page> attempt(const Url& target, Caller caller);
 
   const Source& source_;
-  Url home_;
-  Network& network_;
-  size_t parallel_requests_;
-  std::shared_ptr<Throttle> throttle_;
+  SourceServer server_;
   async::Semaphore finding_form_{1};
   std::optional<SearchForm> form_;
 };

@@ -1,6 +1,8 @@
 target_sources(weft_federation PRIVATE
   client.cpp
+  fault.cpp
   source_request.cpp
+  source_server.cpp
   spool.cpp
   throttle.cpp
   url.cpp

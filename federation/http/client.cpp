@@ -27,13 +27,14 @@ constexpr long kKeptConnections = 512;
 Kind kind_of(CURLcode code) {
   switch (code) {
     case CURLE_COULDNT_RESOLVE_PROXY:
+    case CURLE_PROXY: return Kind::Proxy;
     case CURLE_COULDNT_RESOLVE_HOST:
     case CURLE_COULDNT_CONNECT:
     case CURLE_OPERATION_TIMEDOUT: return Kind::Unreachable;
     case CURLE_PEER_FAILED_VERIFICATION:
-    case CURLE_SSL_CACERT_BADFILE:
-    case CURLE_SSL_CERTPROBLEM:
-    case CURLE_SSL_CONNECT_ERROR: return Kind::Untrusted;
+    case CURLE_SSL_CACERT_BADFILE: return Kind::Untrusted;
+    case CURLE_SSL_CERTPROBLEM: return Kind::OwnCertificate;
+    case CURLE_SSL_CONNECT_ERROR: return Kind::Handshake;
     default: return Kind::Broken;
   }
 }
@@ -43,6 +44,11 @@ Kind kind_of(CURLcode code) {
 std::string_view HttpHead::field(std::string_view name) const {
   const auto found = fields.find(name);
   return found == fields.end() ? std::string_view() : found->second;
+}
+
+std::string HttpHead::media_type() const {
+  const std::string_view type = field("content-type");
+  return boost::to_lower_copy(std::string(type.substr(0, type.find_first_of("; ,"))), std::locale::classic());
 }
 
 /// The loop's thread writes it, and one task reads it.
@@ -63,7 +69,12 @@ class HttpClient::Transfer {
 
   void end(CURLcode code) {
     if (code == CURLE_OK) return end(std::nullopt);
-    end(HttpFailure(kind_of(code), detail_[0] != 0 ? detail_.data() : curl_easy_strerror(code)));
+    const std::string detail = detail_[0] != 0 ? detail_.data() : curl_easy_strerror(code);
+    // libcurl quotes such a proxy, with its password.
+    if (detail.starts_with("Unsupported proxy")) return end(HttpFailure(Kind::Proxy, "its address is malformed"));
+    long tunnel_status = 0;
+    curl_easy_getinfo(handle(), CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
+    end(HttpFailure(tunnel_status / 100 == 4 ? Kind::Proxy : kind_of(code), detail));
   }
 
   void end(std::optional<HttpFailure> failure) {
@@ -94,7 +105,8 @@ class HttpClient::Transfer {
  private:
   template <class Value>
   void set(CURLoption option, Value value) {
-    curl_easy_setopt(handle(), option, value);
+    const CURLcode code = curl_easy_setopt(handle(), option, value);
+    if (code != CURLE_OK) throw HttpFailure(Kind::Unreachable, curl_easy_strerror(code));
   }
   void set_if_given(CURLoption option, const std::string& value) {
     if (!value.empty()) set(option, value.c_str());
@@ -104,6 +116,8 @@ class HttpClient::Transfer {
     set(CURLOPT_URL, request_.url.c_str());
     set(CURLOPT_PROTOCOLS_STR, "http,https");
     set(CURLOPT_NOSIGNAL, 1L);
+    set(CURLOPT_QUICK_EXIT,
+        1L);  // Or ending a transfer would wait for its name to be looked up, and all others with it.
     set(CURLOPT_USERAGENT, "weft/" WEFT_VERSION " (federated SPARQL query mediator)");
     set(CURLOPT_ACCEPT_ENCODING, "");
     set(CURLOPT_BUFFERSIZE, 64L << 10);
@@ -119,10 +133,15 @@ class HttpClient::Transfer {
     if (request_.deletes) set(CURLOPT_CUSTOMREQUEST, "DELETE");
     set_if_given(CURLOPT_USERNAME, request_.user);
     set_if_given(CURLOPT_PASSWORD, request_.password);
+    if (request_.uses_digest) set(CURLOPT_HTTPAUTH, CURLAUTH_DIGEST);
     set_if_given(CURLOPT_CAINFO, request_.ca_file);
+    if (!request_.ca_file.empty()) set(CURLOPT_CAPATH, nullptr);
     set_if_given(CURLOPT_SSLCERT, request_.client_certificate);
     set_if_given(CURLOPT_SSLKEY, request_.client_key);
-    set_if_given(CURLOPT_PROXY, request_.proxy);
+    if (request_.proxy) {
+      set(CURLOPT_PROXY, request_.proxy->c_str());
+      set(CURLOPT_NOPROXY, "");
+    }
     headers_.reset(curl_slist_append(nullptr, "Expect:"));  // Waiting for 100 Continue costs a round trip.
     for (const std::string& header : request_.headers) curl_slist_append(headers_.get(), header.c_str());
     set(CURLOPT_HTTPHEADER, headers_.get());
@@ -158,11 +177,13 @@ class HttpClient::Transfer {
     HttpHead head;
     curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &head.status);
     for (curl_header* field = nullptr; (field = curl_easy_nextheader(handle(), CURLH_HEADER, -1, field)) != nullptr;) {
-      head.fields[boost::to_lower_copy(std::string(field->name), std::locale::classic())] = field->value;
+      std::string& values = head.fields[boost::to_lower_copy(std::string(field->name), std::locale::classic())];
+      if (values != field->value) values.append(values.empty() ? "" : ", ").append(field->value);
     }
     curl_off_t seconds = 0;
     curl_easy_getinfo(handle(), CURLINFO_RETRY_AFTER, &seconds);
-    if (seconds > 0) head.retry_after = std::chrono::seconds(std::min<curl_off_t>(seconds, 1 << 30));
+    if (seconds > 0 && head.status >= 400)
+      head.retry_after = std::chrono::seconds(std::min<curl_off_t>(seconds, 1 << 30));
     return head;
   }
 
@@ -228,8 +249,11 @@ class HttpClient::Loop {
   void start_added() {
     const std::scoped_lock lock(mutex_);
     for (auto& transfer : std::exchange(added_, {})) {
-      curl_multi_add_handle(multi_, transfer->handle());
-      running_.emplace(transfer->handle(), transfer);
+      if (const CURLMcode code = curl_multi_add_handle(multi_, transfer->handle()); code != CURLM_OK) {
+        transfer->end(HttpFailure(Kind::Unreachable, curl_multi_strerror(code)));
+      } else {
+        running_.emplace(transfer->handle(), transfer);
+      }
     }
   }
 
@@ -300,12 +324,12 @@ std::unique_ptr<HttpReply> HttpClient::send(HttpRequest request) {
   return std::make_unique<Reply>(*loop_, std::move(request));
 }
 
-Throttle& HttpClient::host_throttle(const Url& url) {
+Throttle& HttpClient::host_throttle(const std::string& origin, Pace pace) {
   const std::scoped_lock lock(mutex_);
-  std::shared_ptr<Throttle>& throttle = hosts_[url.origin];
+  std::shared_ptr<Throttle>& throttle = hosts_[{origin, pace}];
   if (!throttle) {
-    throttle = url.is_local() ? std::make_shared<Throttle>(kLocalHostRequests, 0)
-                              : std::make_shared<Throttle>(kPublicHostRequests, kPublicHostRequestsPerSecond);
+    throttle = pace == Pace::Free ? std::make_shared<Throttle>(kLocalHostRequests, 0)
+                                  : std::make_shared<Throttle>(kPublicHostRequests, kPublicHostRequestsPerSecond);
   }
   return *throttle;
 }

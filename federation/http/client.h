@@ -20,28 +20,35 @@ struct HttpRequest {
   bool deletes = false;
   std::vector<std::string> headers;
   std::string user, password;
-  std::string ca_file, client_certificate, client_key, proxy;
+  bool uses_digest = false;  // In place of Basic authentication.
+  std::string ca_file, client_certificate, client_key;
+  /// Empty for none. If it is not given, the environment says.
+  std::optional<std::string> proxy;
   /// How long the server may send nothing.
   std::chrono::milliseconds silence_limit{};
   size_t size_limit = 0;
-  /// Given back when the last byte has arrived, whether or not it has been read.
+  /// Given back when the last byte has arrived, whether or not it has been read; after a `retry_after`, only with the
+  /// reply.
   std::vector<Throttle::Permit> permits;
 };
 
 struct HttpHead {
   long status = 0;
-  /// Names are in lower case.
+  /// Names are in lower case. The values of a repeated one are joined by commas.
   std::map<std::string, std::string, std::less<>> fields;
+  /// Only with an error status.
   std::optional<std::chrono::seconds> retry_after;
 
   /// Empty when absent.
   std::string_view field(std::string_view name) const;
+  /// The content type in lower case, without its parameters.
+  std::string media_type() const;
 };
 
-/// A transfer did not begin, or did not reach its end.
+/// A transfer did not reach its end.
 class HttpFailure : public Error {
  public:
-  enum class Kind { Paused, Unreachable, Untrusted, Broken, Silent, TooLarge, NoRoom };
+  enum class Kind { Unreachable, Proxy, Handshake, Untrusted, OwnCertificate, Broken, Silent, TooLarge, NoRoom };
   HttpFailure(Kind kind, const std::string& detail) : Error(detail), kind_(kind) {}
   Kind kind() const { return kind_; }
 
@@ -66,8 +73,10 @@ class HttpClient {
   ~HttpClient();
 
   std::unique_ptr<HttpReply> send(HttpRequest request);
-  /// Shared by all sources on that host and port.
-  Throttle& host_throttle(const Url& url);
+  /// Polite suits a public endpoint.
+  enum class Pace { Free, Polite };
+  /// Shared by all sources with that origin.
+  Throttle& host_throttle(const std::string& origin, Pace pace);
   /// For `parallel_requests = 0`.
   Throttle& one_at_a_time() { return *one_at_a_time_; }
 
@@ -77,7 +86,7 @@ class HttpClient {
   class Reply;
 
   std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<Throttle>> hosts_;
+  std::map<std::pair<std::string, Pace>, std::shared_ptr<Throttle>> hosts_;
   std::shared_ptr<Throttle> one_at_a_time_ = std::make_shared<Throttle>(1, 0);
   std::unique_ptr<Loop> loop_;
 };

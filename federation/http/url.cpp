@@ -7,6 +7,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <memory>
 #include <sstream>
+#include <utility>
 
 namespace weft::federation {
 namespace {
@@ -45,10 +46,11 @@ std::string Url::text() const { return origin + path + (query.empty() ? "" : "?"
 
 std::vector<std::string> Url::private_values() const {
   constexpr size_t kShortestKey = 6;
+  std::string others = query;
+  take_fields(others, names_graph);
   std::vector<std::string> values;
-  std::istringstream parameters(query);
+  std::istringstream parameters(others);
   for (std::string parameter; std::getline(parameters, parameter, '&');) {
-    if (parameter.starts_with("default-graph-uri=") || parameter.starts_with("named-graph-uri=")) continue;
     std::string value = parameter.substr(parameter.find('=') + 1);
     if (value.size() >= kShortestKey) values.push_back(std::move(value));
   }
@@ -80,11 +82,43 @@ bool Url::is_local() const {
 }
 
 std::string form_decoded(std::string_view text) {
-  return adopt(curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), nullptr));
+  const std::string spaced = boost::replace_all_copy(std::string(text), "+", " ");
+  return adopt(curl_easy_unescape(nullptr, spaced.c_str(), 0, nullptr));
 }
 
 std::string form_encoded(std::string_view text) {
-  return adopt(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())));
+  constexpr size_t kPieceBytes = size_t{1} << 20;  // libcurl gives nothing for a long text.
+  std::string encoded;
+  for (size_t at = 0; at < text.size(); at += kPieceBytes) {
+    const std::string_view piece = text.substr(at, kPieceBytes);
+    encoded += adopt(curl_easy_escape(nullptr, piece.data(), static_cast<int>(piece.size())));
+  }
+  return encoded;
+}
+
+std::vector<FormField> form_fields(std::string form) {
+  std::vector<FormField> fields;
+  take_fields(form, [&](const FormField& field) {
+    fields.push_back(field);
+    return false;
+  });
+  return fields;
+}
+
+std::string take_fields(std::string& form, const std::function<bool(const FormField&)>& is_chosen) {
+  std::string taken;
+  std::istringstream fields(std::exchange(form, {}));
+  for (std::string field; std::getline(fields, field, '&');) {
+    const std::string name = field.substr(0, field.find('='));
+    const std::string value = field.substr(std::min(field.size(), name.size() + 1));
+    std::string& to = is_chosen({form_decoded(name), form_decoded(value)}) ? taken : form;
+    to.append(to.empty() ? "" : "&") += field;
+  }
+  return taken;
+}
+
+bool names_graph(const FormField& field) {
+  return field.name == "default-graph-uri" || field.name == "named-graph-uri";
 }
 
 }  // namespace weft::federation

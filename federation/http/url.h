@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,5 +31,16 @@ struct Url {
 /// For application/x-www-form-urlencoded.
 std::string form_encoded(std::string_view text);
 std::string form_decoded(std::string_view text);
+
+struct FormField {
+  std::string name, value;  // Decoded.
+  friend bool operator==(const FormField&, const FormField&) = default;
+};
+/// Of a form, or of the query of a URL.
+std::vector<FormField> form_fields(std::string form);
+/// Removes the chosen fields from `form`, and returns them as a form. Both stay encoded as they were.
+std::string take_fields(std::string& form, const std::function<bool(const FormField&)>& is_chosen);
+/// Whether it is one of those by which the SPARQL protocol chooses graphs.
+bool names_graph(const FormField& field);
 
 }  // namespace weft::federation

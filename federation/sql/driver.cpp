@@ -72,7 +72,8 @@ std::unique_ptr<Driver> make_driver(const SourceConfig& config) {
   if (config.url.starts_with("odbc:")) return make_odbc_driver(config);
   if (config.url.starts_with("trino://")) return make_trino_driver(config);
   throw InputError(
-      "the 'url' of an SQL source must begin with postgresql://, mariadb://, mysql://, trino://, sqlite: or odbc:");
+      "the 'url' of an SQL source must begin with postgresql://, mariadb://, mysql://, trino://, sqlite: or odbc:, as "
+      "in sqlite:shop.db");
 }
 
 std::string with_values(const Statement& statement, std::string (*literal)(const Parameter&)) {

@@ -180,9 +180,6 @@ std::unique_ptr<Source> make_sql_source(SourceConfig config) {
   std::unique_ptr<sql::Driver> driver;
   try {
     driver = sql::make_driver(config);
-    if (std::error_code unknown; !config.mapping.empty() && !std::filesystem::exists(config.mapping, unknown)) {
-      throw InputError("the mapping " + config.mapping.string() + " does not exist");
-    }
   } catch (const InputError& error) {
     throw InputError((config.declared_at.empty() ? "" : config.declared_at + ": ") + error.what());
   }

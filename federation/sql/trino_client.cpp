@@ -4,7 +4,9 @@
 
 #include "async/context.h"
 #include "async/signal.h"
+#include "federation/http/fault.h"
 #include "federation/http/source_request.h"
+#include "federation/secrets.h"
 #include "federation/sql/socket_waiter.h"
 
 namespace weft::federation::sql {
@@ -78,22 +80,26 @@ TrinoPage TrinoClient::exchange(const std::string& address, const std::optional<
     try {
       reply = send(std::move(request), std::exchange(pause, kFirstPause * ((1 << attempt) - 1)), patience.stop);
     } catch (const HttpFailure& failure) {
-      if (attempt == kMostAttempts || !may_pass(failure)) throw DatabaseError(Cause::Other, explain(failure, settings));
+      const Fault fault = fault_of(failure, settings);
+      if (attempt == kMostAttempts || fault.kind() != Fault::Kind::Passing)
+        throw DatabaseError(Cause::Other, fault.what());
       continue;
     }
-    if (reply.status == 200) return read_trino_page(reply.body);
-    if (!statement && (reply.status == 404 || reply.status == 410)) {
+    if (reply.head.status == 200) return read_trino_page(reply.body);
+    if (!statement && (reply.head.status == 404 || reply.head.status == 410)) {
       throw DatabaseError(Cause::Other,
                           "has forgotten a statement, as it does when it restarts or when the answer is not read for "
                           "minutes; run the query again");
     }
+    const Fault fault = fault_of(reply.head, without_secrets(reply.body, config_));
+    const bool may_pass = fault.allows_retry(1);
+    const std::optional<std::chrono::seconds> wait = reply.head.retry_after;
     // A long statement is worth the wait that the server asks for.
-    if (reply.retry_after && may_pass(reply.status) &&
-        async::Clock::now() + *reply.retry_after < start + settings.request_timeout) {
-      pause = *reply.retry_after;
+    if (may_pass && wait && async::Clock::now() + *wait < start + settings.request_timeout) {
+      pause = *wait;
       attempt = 0;
-    } else if (attempt == kMostAttempts || !may_pass(reply.status)) {
-      throw DatabaseError(Cause::Other, explain_status(reply.status));
+    } else if (attempt == kMostAttempts || !may_pass) {
+      throw DatabaseError(Cause::Other, fault.what());
     }
   }
 }
@@ -116,9 +122,7 @@ TrinoClient::Reply TrinoClient::send(HttpRequest request, milliseconds pause, co
 async::Task<> TrinoClient::receive(HttpRequest request, Reply& reply, milliseconds pause, async::Context context) {
   if (pause.count() > 0) co_await async::sleep_until(context, async::Clock::now() + pause);
   const std::unique_ptr<HttpReply> transfer = http_.send(std::move(request));
-  const HttpHead head = co_await transfer->head(context);
-  reply.status = head.status;
-  reply.retry_after = head.retry_after;
+  reply.head = co_await transfer->head(context);
   reply.body = co_await read_body(*transfer, context);
 }
 

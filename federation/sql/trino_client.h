@@ -29,9 +29,8 @@ class TrinoClient {
 
  private:
   struct Reply {
-    long status = 0;
+    HttpHead head;
     std::string body;
-    std::optional<std::chrono::milliseconds> retry_after;
   };
 
   TrinoPage exchange(const std::string& address, const std::optional<std::string>& statement, const Patience& patience);

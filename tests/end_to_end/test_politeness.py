@@ -4,6 +4,7 @@ import itertools
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -67,10 +68,12 @@ def test_parallel_requests(upstream: str, keys: dict[str, int], options: list[st
     assert len(relay.exchanges) > BLOCKS and turnstile.most_open == at_once
 
 
-@pytest.mark.parametrize("host, at_once", [("shop.example", 4), ("shop.internal", 6)], ids=["public", "local"])
-def test_sources_share_the_limit_of_a_public_host(upstream: str, host: str, at_once: int) -> None:
+@pytest.mark.parametrize("host, keys, at_once", [
+    ("shop.example", {}, 4), ("shop.internal", {}, 6), ("shop.example", {"requests_per_second": 1000}, 6),
+], ids=["public", "local", "own pace"])
+def test_sources_share_the_limit_of_a_public_host(upstream: str, host: str, keys: dict[str, int], at_once: int) -> None:
     with relay_to(upstream, turnstile := Turnstile(at_once)) as proxy:
-        shops = {name: endpoint_source(f"http://{host}/{name}", engine="blazegraph", parallel_requests=3,
+        shops = {name: endpoint_source(f"http://{host}/{name}", engine="blazegraph", parallel_requests=3, **keys,
                                        proxy=f"http://127.0.0.1:{proxy.server_port}") for name in ("north", "south")}
         assert rows_of(catalog_of(wanted=file_source("wanted.ttl", WANTED), **shops), QUERY, *BY_KEYS) == ANSWER
     assert turnstile.most_open == at_once
@@ -138,3 +141,13 @@ def test_retry_after_holds_for_requests_that_wait_their_turn(upstream: str) -> N
         assert len(rows_of(beside_wanted(relay, parallel_requests=1), query, "--set", "join=hash")) == 12
     refused, following = relay.exchanges[3:5]
     assert following.time >= refused.time + 1
+
+
+def test_retry_after_on_a_success_holds_nothing_back() -> None:
+    """The first reply is read only as fast as the requests for its keys go out."""
+    data = quads_of("".join(f":item{number} :price {number}; :stock 1 ." for number in range(20_000)))
+    with (oxigraph.store(data) as store,
+          relay_to(store.url("json"), lambda reply: replace(reply, headers={"Retry-After": "60"})) as relay):
+        catalog = catalog_of(shop=endpoint_source(relay.url, parallel_requests=1))
+        assert len(rows_of(catalog, "SELECT * { ?item :price ?price; :stock ?stock }", *BY_KEYS, "--set", "batch_rows=100",
+                           "--set", "rules_off=exclusive_groups,whole_subqueries", "--set", "timeout=20s")) == 20_000
