@@ -28,7 +28,7 @@ constexpr std::array kFormats = {
     FormatEntry{"csv", {".csv"}, rdf::make_csv_writer},
     FormatEntry{"tsv", {".tsv"}, rdf::make_tsv_writer},
     FormatEntry{"spreadsheet", {}, rdf::make_spreadsheet_writer},
-    FormatEntry{"rdfxml", {}, mediator::make_rdf_xml_writer, true},
+    FormatEntry{"rdfxml", {".rdf"}, mediator::make_rdf_xml_writer, true},
     FormatEntry{"nt", {".nt"}, rdf::make_line_writer, true},
     FormatEntry{"nq", {".nq"}, rdf::make_line_writer, true},
     FormatEntry{"ttl", {".ttl"}, rdf::make_turtle_writer, true},

@@ -100,6 +100,7 @@ std::string Mediator::explain(std::string_view sparql, const ExplainOptions& how
   while (query.next()) {
   }
   if (how.warn) std::ranges::for_each(query.execution().warnings(), how.warn);
+  if (how.miss) std::ranges::for_each(query.execution().missing_sources(), how.miss);
   return mediator::explanation(query.statistics(true), how);
 }
 

@@ -5,6 +5,7 @@
 
 #include "mediator/writers.h"
 #include "rdf/escape.h"
+#include "rdf/vocabulary.h"
 #include "sparql/unicode.h"
 #include "weft/error.h"
 
@@ -34,17 +35,34 @@ std::string node_attribute(std::string_view for_iri, rdf::Term node) {
   return fmt::format(R"(rdf:{}="{}")", node.is_iri() ? for_iri : "nodeID", escaped(node.text()));
 }
 
-/// The longest end of the IRI that is an XML name. Latin letters beyond ASCII are those that every parser takes.
+/// Of the letters beyond ASCII, the common ones that every edition of XML 1.0 allows in a name.
+bool begins_name(char32_t c) {
+  constexpr std::pair<char32_t, char32_t> kLetters[] = {
+      {0xC0, 0xD6},   {0xD8, 0xF6},     {0xF8, 0x131},    {0x134, 0x13E},   {0x141, 0x148},
+      {0x14A, 0x17E}, {0x38E, 0x3A1},   {0x3A3, 0x3CE},   {0x401, 0x40C},   {0x40E, 0x44F},
+      {0x451, 0x45C}, {0x3041, 0x3094}, {0x30A1, 0x30FA}, {0x4E00, 0x9FA5}, {0xAC00, 0xD7A3}};
+  return sparql::is_ascii_letter(c) || c == '_' ||
+         std::ranges::any_of(kLetters, [&](const auto& range) { return c >= range.first && c <= range.second; });
+}
+
+/// As elements, these mean something else or are forbidden.
+bool is_syntax(std::string_view iri) {
+  constexpr std::array kNames = {"li",     "Description", "RDF",       "ID",        "about",           "resource",
+                                 "nodeID", "datatype",    "parseType", "aboutEach", "aboutEachPrefix", "bagID"};
+  return iri.starts_with(rdf::kRdf) && std::ranges::count(kNames, iri.substr(rdf::kRdf.size())) > 0;
+}
+
+/// The longest end of the IRI that is an XML name.
 std::string_view local_name(std::string_view iri) {
   size_t start = iri.size();
   for (size_t at = 0; at < iri.size();) {
     const auto [c, width] = sparql::first_code_point(iri.substr(at));
-    const bool begins = sparql::is_ascii_letter(c) || c == '_' || (c >= 0xC0 && c <= 0x131 && c != 0xD7 && c != 0xF7);
+    const bool begins = begins_name(c);
     if (begins) start = std::min(start, at);
-    if (!begins && !sparql::is_ascii_digit(c) && c != '-' && c != '.') start = iri.size();
+    if (!begins && !sparql::is_ascii_digit(c) && c != '-' && c != '.' && c != U'ー') start = iri.size();
     at += std::max<size_t>(width, 1);
   }
-  if (start == iri.size()) refuse(fmt::format("the predicate <{}>", iri));
+  if (start == iri.size() || is_syntax(iri)) refuse(fmt::format("the predicate <{}>", iri));
   return iri.substr(start);
 }
 

@@ -49,6 +49,8 @@ struct ExplainOptions {
   bool analyze = false;
   /// Takes each of the run's `Results::warnings`.
   std::function<void(const std::string&)> warn{};
+  /// Takes each of its `Results::missing_sources`.
+  std::function<void(const std::string&)> miss{};
 };
 
 struct SourceHealth {

@@ -1,9 +1,12 @@
 #include "mediator/cli/arguments.h"
 
+#include <fmt/format.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "weft/error.h"
 #include "weft/mediator.h"
 
 namespace weft::cli {
@@ -37,6 +40,18 @@ CLI::App& with_query(CLI::App& sub, Arguments& arguments) {
   return sub;
 }
 
+std::string explanation_of(const CLI::ParseError& error, const CLI::App& app) {
+  if (const std::vector<std::string> before = app.remaining(); !before.empty()) {
+    std::vector<std::string> names;
+    for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+    return fmt::format("'{}' is no command; begin with one of {}", before.front(), fmt::join(names, ", "));
+  }
+  const std::string name = app.get_subcommands().empty() ? "weft" : "weft " + app.get_subcommands().front()->get_name();
+  const std::vector<std::string> unknown = app.remaining(true);
+  return fmt::format("{}; see `{} --help`",
+                     unknown.empty() ? error.what() : fmt::format("'{}' is not expected here", unknown.front()), name);
+}
+
 }  // namespace
 
 std::variant<Arguments, ExitCode> parse_arguments(int argc, const char* const* argv) {
@@ -44,9 +59,6 @@ std::variant<Arguments, ExitCode> parse_arguments(int argc, const char* const* a
   CLI::App app("One SPARQL query over endpoints, SQL databases and RDF files, as if they were one store.", "weft");
   app.set_version_flag("--version", "weft " + std::string(version()));
   app.require_subcommand(0, 1);
-  app.footer(
-      "Example: weft query -s data.ttl -e 'SELECT * { ?s ?p ?o } LIMIT 10'\n"
-      "Exit codes: 0 whole answer, 1 failed while running, 2 bad input, 3 partial answer");
 
   CLI::App& query = with_query(add_command(app, arguments, Command::Query, "query", "Run a query"), arguments);
   query
@@ -86,10 +98,18 @@ std::variant<Arguments, ExitCode> parse_arguments(int argc, const char* const* a
   map.add_option("--base", arguments.base, "What the mapping's IRIs begin with")->type_name("IRI");
   map.add_option("-o,--output", arguments.output_file, "Write the mapping here")->type_name("FILE");
 
+  // Now, or each command would have this example.
+  app.footer(
+      "Example: weft query -s data.ttl -e 'SELECT * { ?s ?p ?o } LIMIT 10'\n"
+      "Exit codes: 0 whole answer, 1 failed while running, 2 bad input, 3 partial answer");
+
   try {
     app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return kWhole;
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kWhole : kBadInput;
+    throw InputError(explanation_of(error, app));
   }
   if (!app.get_subcommands().empty()) return arguments;
   std::cerr << app.help();

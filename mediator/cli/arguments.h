@@ -31,7 +31,7 @@ struct Arguments {
   bool list_rules = false;
 };
 
-/// An exit code where it has printed help or a usage error, and nothing is left to do.
+/// An exit code where it has printed help, and nothing is left to do. Throws InputError for bad usage.
 std::variant<Arguments, ExitCode> parse_arguments(int argc, const char* const* argv);
 
 }  // namespace weft::cli

@@ -1,6 +1,7 @@
 #include "mediator/cli/commands.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -94,19 +95,6 @@ std::string progress_line(const Results& results) {
   return fmt::format("{:.0f} s, {} rows, {} requests{}", so_far.seconds, so_far.rows, requests, awaited);
 }
 
-void write_answer(Results& results, const Arguments& arguments, Output& output) {
-  Watcher watcher({[&] { results.cancel(); }, [&] { return progress_line(results); }}, arguments.output_file.empty());
-  try {
-    results.write(chosen_format(arguments, results, output), [&](std::string_view piece) {
-      if (arguments.output_file.empty()) watcher.hide_progress();
-      output.write(piece);
-    });
-  } catch (const Cancelled&) {
-    if (watcher.reader_left()) throw ReaderLeft();
-    throw;
-  }
-}
-
 ExitCode query(const Arguments& arguments, const Catalog& catalog) {
   const QueryText query = the_query(arguments, catalog);
   const Mediator mediator(catalog);
@@ -118,7 +106,10 @@ ExitCode query(const Arguments& arguments, const Catalog& catalog) {
   Results results = mediator.query(query.text, query.options);
   std::exception_ptr failure;
   try {
-    write_answer(results, arguments, output);
+    const Watcher::Work work{[&] { results.cancel(); }, [&] { return progress_line(results); }, true};
+    Watcher(work, output).run([&](const auto& take) {
+      results.write(chosen_format(arguments, results, output), take);
+    });
     output.commit();
   } catch (const Error&) {
     failure = std::current_exception();
@@ -135,16 +126,19 @@ ExitCode query(const Arguments& arguments, const Catalog& catalog) {
 ExitCode explain(const Arguments& arguments, const Catalog& catalog) {
   const QueryText query = the_query(arguments, catalog);
   ExplainOptions how{.analyze = arguments.analyze, .warn = [](const std::string& warning) { report(warning); }};
+  ExitCode code = kWhole;
+  how.miss = [&](const std::string& /*source*/) { code = kPartial; };
   if (arguments.format == "json") how.format = PlanFormat::Json;
   if (arguments.format == "dot") how.format = PlanFormat::Dot;
   Output("").write(Mediator(catalog).explain(query.text, how, query.options));
-  return kWhole;
+  return code;
 }
 
 ExitCode map(const Arguments& arguments) {
   const std::string mapping = direct_mapping_as_r2rml(arguments.database, arguments.base);
   Output output(arguments.output_file);
   output.write(mapping);
+  if (!output.is_standard()) keep_copy(arguments.output_file);
   output.commit();
   return kWhole;
 }
@@ -177,6 +171,9 @@ ExitCode check(const Arguments& arguments, const Catalog& catalog) {
       report(source.error);
       worst = std::max(worst, source.is_misconfigured ? kBadInput : kFailed);
     }
+  }
+  if (worst == kWhole && !arguments.connect && isatty(STDERR_FILENO) != 0) {
+    report("all is well-formed; --connect also tries the sources");
   }
   return worst;
 }

@@ -42,24 +42,15 @@ std::string meter(const ExportProgress& progress) {
                      static_cast<double>(progress.triples) / progress.seconds, left);
 }
 
-void write_all(Export& data, Output& output, bool to_standard_output) {
-  Watcher watcher({[&] { data.cancel(); }, [&] { return meter(data.progress()); }}, to_standard_output);
-  if (output.is_terminal()) watcher.hide_progress();
-  try {
-    data.write([&](std::string_view piece) { output.write(piece); });
-  } catch (const Cancelled&) {
-    if (watcher.reader_left()) throw ReaderLeft();
-    throw;
-  }
-}
-
 }  // namespace
 
 ExitCode export_data(const Mediator& mediator, const Arguments& arguments) {
   Export data = mediator.export_data(options_of(arguments));
   Watcher::hold_signals();
   Output output(arguments.output_file);
-  write_all(data, output, arguments.output_file.empty());
+  Watcher({[&] { data.cancel(); }, [&] { return meter(data.progress()); }}, output).run([&](const auto& take) {
+    data.write(take);
+  });
   output.commit();
   for (const std::string& warning : data.warnings()) report(warning);
   return kWhole;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -47,8 +48,14 @@ void Output::fail() const {
 void Output::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0) fail();
-    bytes.remove_prefix(written);
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno == EAGAIN) {  // Another process that shares the descriptor has made it non-blocking.
+      pollfd room{descriptor_, POLLOUT, 0};
+      poll(&room, 1, -1);
+    } else {
+      fail();
+    }
   }
 }
 
@@ -65,7 +72,7 @@ void Output::commit() {
 bool Output::is_terminal() const { return isatty(descriptor_) != 0; }
 
 void refuse_misleading_name(const fs::path& file) {
-  for (const char* extension : {".gz", ".zst", ".bz2", ".xz", ".zip", ".rdf", ".owl", ".jsonld", ".xlsx"}) {
+  for (const char* extension : {".gz", ".zst", ".bz2", ".xz", ".zip", ".owl", ".jsonld", ".xlsx"}) {
     if (!boost::iequals(file.extension().string(), extension)) continue;
     throw InputError(
         fmt::format("this command writes no {} files; choose another name, or a format with -f", extension));
@@ -83,6 +90,14 @@ void refuse_to_replace_input(const fs::path& target, const std::vector<fs::path>
     throw InputError(
         fmt::format("{} is a database or an input, and is not replaced; choose another name", target.string()));
   }
+}
+
+void keep_copy(const fs::path& file) {
+  if (std::error_code absent; !fs::is_regular_file(file, absent) || fs::is_empty(file)) return;
+  fs::path copy = file;
+  for (int number = 1; fs::exists(copy); ++number) copy = fmt::format("{}.~{}~", file.string(), number);
+  fs::copy_file(file, copy);
+  report(fmt::format("{} may have been edited, so what it held is now in {}", file.string(), copy.string()));
 }
 
 void report(std::string_view message) { fmt::print(stderr, "weft: {}\n", printable(message)); }

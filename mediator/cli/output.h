@@ -26,6 +26,7 @@ class Output {
   void write(std::string_view bytes);
   void commit();
   bool is_terminal() const;
+  bool is_standard() const { return target_.empty(); }
 
  private:
   [[noreturn]] void fail() const;
@@ -40,6 +41,8 @@ class Output {
 void refuse_misleading_name(const std::filesystem::path& file);
 /// Throws InputError if `target` is one of `inputs`, or a SQLite database.
 void refuse_to_replace_input(const std::filesystem::path& target, const std::vector<std::filesystem::path>& inputs);
+/// Before a file is replaced: copies what it holds, if anything, to a new name beside it, and says so.
+void keep_copy(const std::filesystem::path& file);
 
 /// Prints "weft: " and the message on standard error.
 void report(std::string_view message);

@@ -1,6 +1,7 @@
 #include "mediator/cli/serve_command.h"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include "mediator/cli/output.h"
 #include "mediator/cli/watcher.h"
@@ -17,6 +18,11 @@ ExitCode serve(Catalog catalog, const Arguments& arguments) {
     throw InputError("a server cannot have on_error = \"partial\": its clients would take a partial answer as whole");
   }
   if (!arguments.listen.empty()) catalog.set("server.listen", arguments.listen);
+  // Clients and the connections to sources together pass the usual 1,024.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
   Watcher::hold_signals();
   const Mediator mediator(catalog.tell_of_merged_graphs());
   server::Routes routes(mediator, catalog);

@@ -24,6 +24,9 @@ sigset_t stop_signals() {
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
+  struct sigaction hang_up {};
+  sigaction(SIGHUP, nullptr, &hang_up);
+  if (hang_up.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);  // As under nohup.
   return signals;
 }
 
@@ -39,12 +42,13 @@ void Watcher::hold_signals() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
-Watcher::Watcher(Work work, bool writes_to_standard_output)
-    : work_(std::move(work)),
+Watcher::Watcher(Work work, Output& output)
+    : output_(output),
+      work_(std::move(work)),
       signals_(open_signals()),
       ended_(eventfd(0, EFD_CLOEXEC)),
       may_show_progress_(isatty(STDERR_FILENO) != 0),
-      thread_(&Watcher::watch, this, writes_to_standard_output) {}
+      thread_(&Watcher::watch, this) {}
 
 Watcher::~Watcher() {
   eventfd_write(ended_, 1);
@@ -54,15 +58,28 @@ Watcher::~Watcher() {
   close(ended_);
 }
 
-void Watcher::watch(bool writes_to_standard_output) {
+void Watcher::run(const std::function<void(const std::function<void(std::string_view)>&)>& write) {
+  const bool ends_progress = output_.is_terminal() || (output_.is_standard() && work_.may_be_piped_to_terminal);
+  try {
+    write([&](std::string_view piece) {
+      if (ends_progress) hide_progress();
+      output_.write(piece);
+    });
+  } catch (const Cancelled&) {
+    if (reader_left_) throw ReaderLeft();
+    throw;
+  }
+}
+
+void Watcher::watch() {
   std::array<pollfd, 3> watched = {
-      {{ended_, POLLIN, 0}, {signals_, POLLIN, 0}, {writes_to_standard_output ? STDOUT_FILENO : -1, 0, 0}}};
+      {{ended_, POLLIN, 0}, {signals_, POLLIN, 0}, {output_.is_standard() ? STDOUT_FILENO : -1, 0, 0}}};
   while (poll(watched.data(), watched.size(), kTickMilliseconds) <= 0) show_progress();
   if (watched[0].revents != 0) return;
   reader_left_ = watched[2].revents != 0;
   work_.cancel();
   // The main thread may be stuck writing to a reader that does not read.
-  if (writes_to_standard_output && poll(watched.data(), 1, kGraceMilliseconds) == 0) _exit(kFailed);
+  if (output_.is_standard() && poll(watched.data(), 1, kGraceMilliseconds) == 0) _exit(kFailed);
 }
 
 void Watcher::show_progress() {

@@ -6,15 +6,19 @@
 #include <string>
 #include <thread>
 
+#include "mediator/cli/output.h"
+
 namespace weft::cli {
 
-/// Watches over a query or an export from a thread of its own. It cancels it on Ctrl-C, on SIGTERM and when standard
-/// output is closed, and shows progress on a terminal.
+/// Watches over a query or an export from a thread of its own. It cancels it on Ctrl-C, SIGTERM or SIGHUP, and when
+/// standard output is closed, and shows progress on a terminal.
 class Watcher {
  public:
   struct Work {
     std::function<void()> cancel;
     std::function<std::string()> progress;  // One line.
+    /// Its output is likely to reach the terminal through a pipe, and progress would then run into it.
+    bool may_be_piped_to_terminal = false;
   };
 
   /// Call it before any other thread starts, so that all inherit the blocked signals.
@@ -22,17 +26,20 @@ class Watcher {
   /// A signalfd from which the held signals can be read.
   static int open_signals();
 
-  Watcher(Work work, bool writes_to_standard_output);
+  Watcher(Work work, Output& output);
   ~Watcher();
 
-  /// Ends the progress line for good, before the answer is written to the same terminal.
-  void hide_progress();
-  bool reader_left() const { return reader_left_; }
+  /// Runs `write`, which hands the pieces of the output to its argument. Throws ReaderLeft if that is why it was
+  /// cancelled.
+  void run(const std::function<void(const std::function<void(std::string_view)>&)>& write);
 
  private:
-  void watch(bool writes_to_standard_output);
+  void watch();
   void show_progress();
+  /// For good.
+  void hide_progress();
 
+  Output& output_;
   Work work_;
   int signals_;
   int ended_;

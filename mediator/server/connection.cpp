@@ -1,6 +1,6 @@
 #include "mediator/server/connection.h"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -26,7 +26,6 @@ constexpr size_t kMostHeaderBytes = size_t{1} << 20;
 constexpr size_t kReadBytes = size_t{16} << 10;
 /// A client must take this much in each `client_timeout`.
 constexpr size_t kLeastProgressBytes = size_t{64} << 10;
-constexpr std::chrono::seconds kLinger{2};
 
 Request request_from(const Parser::value_type& message) {
   std::string_view target = message.target();
@@ -49,7 +48,6 @@ class Connection::Exchange {
 
   ~Exchange() {
     if (!has_unread_input_ || state == State::Streaming) return;
-    // Closing with unread input resets the connection, and the client may then lose the response.
     shutdown(socket.descriptor, SHUT_WR);
     for (const auto deadline = Clock::now() + kLinger; Clock::now() < deadline && receive(deadline);) input_.clear();
   }
@@ -208,6 +206,7 @@ class Connection::Exchange {
     state = State::Streaming;
     head.result(status);
     head.set(http::field::server, fmt::format("weft/{}", version()));
+    head.set(http::field::date, fmt::format("{:%a, %d %b %Y %T} GMT", fmt::gmtime(std::time(nullptr))));
     head.set(http::field::connection, keeps_alive_ ? "keep-alive" : "close");
     if (!content_type.empty()) head.set(http::field::content_type, content_type);
     std::string text;

@@ -11,6 +11,10 @@
 
 namespace weft::server {
 
+/// How long a request that will not be read is drained. Closing at once would reset the connection, and lose the
+/// response.
+inline constexpr std::chrono::seconds kLinger{2};
+
 /// HTTP/1.1 with one client, on that client's own thread. Every wait has a deadline, and what sends throws ClientLost.
 class Connection {
  public:

@@ -23,7 +23,6 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kTick{100};
 /// For a cancelled query to tell its client why.
 constexpr std::chrono::seconds kGrace{1};
-constexpr std::chrono::seconds kLinger{2};
 constexpr size_t kMostTurnedAway = 256;
 /// With more than this waiting in the kernel, a client that reads slowly but steadily would look stalled.
 constexpr int kUnsentBytes = 256 << 10;

@@ -48,7 +48,7 @@ class Listener {
     std::jthread thread;
   };
 
-  /// A client that has been sent a 503. Closing before its request is read would reset the connection, and lose that.
+  /// A client that has been sent a 503. It lingers.
   struct TurnedAway {
     TurnedAway(int descriptor, std::chrono::steady_clock::time_point deadline)
         : socket(descriptor), deadline(deadline) {}

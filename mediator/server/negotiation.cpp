@@ -71,6 +71,13 @@ Representation negotiate(const Request& request, Results::Form form) {
   if (form == Results::Form::Graph) offers.insert(offers.begin(), kForGraphs.begin(), kForGraphs.end());
   const std::string accept = boost::to_lower_copy(request.header("accept"));
   if (accept.empty()) return offers.front();
+  // The protocol's answer is a graph. A table is only for a client that names no syntax of RDF.
+  const auto is_named = [&](const Representation& offer) {
+    const Preference preference = preference_for(offer.media_type, accept);
+    return preference.precision == 3 && preference.quality > 0 &&
+           std::ranges::count(kForAll, offer.media_type, &Representation::media_type) == 0;
+  };
+  if (form == Results::Form::Graph && std::ranges::any_of(kForGraphs, is_named)) offers.resize(kForGraphs.size());
 
   std::vector<Preference> preferences;
   preferences.reserve(offers.size());

@@ -58,6 +58,11 @@ std::optional<Operation> operation_of(const Request& request) {
   } else if (queries.empty()) {
     return std::nullopt;
   }
+  if (queries.empty()) {
+    throw Refusal(400,
+                  "a form must have one 'query'; post query=..., or the query alone with the Content-Type "
+                  "application/sparql-query");
+  }
   if (queries.size() != 1) throw Refusal(400, "a request must have exactly one 'query'");
 
   Operation operation{.query = std::move(queries.front()),

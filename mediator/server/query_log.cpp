@@ -1,9 +1,8 @@
 #include "mediator/server/query_log.h"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <algorithm>
-#include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <ctime>
 
@@ -47,18 +46,12 @@ std::string quoted(std::string_view text, size_t most_bytes) {
   return fmt::format("\"{}{}\"", line, shown.size() < text.size() ? "..." : "");
 }
 
-std::string time_of_day() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
-}
-
 }  // namespace
 
 void log_query(const QueryRecord& record) {
-  std::string line = fmt::format("time={} client={} status={} ms={:.1f} rows={} bytes={}", time_of_day(), record.client,
-                                 record.status, record.time.count() * 1e3, record.rows, record.bytes);
+  std::string line =
+      fmt::format("time={:%FT%TZ} client={} status={} ms={:.1f} rows={} bytes={}", fmt::gmtime(std::time(nullptr)),
+                  record.client, record.status, record.time.count() * 1e3, record.rows, record.bytes);
   if (!record.user.empty()) line += " user=" + quoted(record.user, kMostMessageBytes);
   if (!record.query.empty()) line += " query=" + quoted(record.query, kMostQueryBytes);
   if (!record.error.empty()) line += " error=" + quoted(record.error, kMostMessageBytes);

@@ -58,7 +58,8 @@ void refuse(Connection& connection, const Refusal& refusal) {
 void require_method(const Request& request, bool may_post) {
   if (request.method == "GET" || request.method == "HEAD" || (may_post && request.method == "POST")) return;
   const std::string allowed = may_post ? "GET, HEAD, POST, OPTIONS" : "GET, HEAD, OPTIONS";
-  throw Refusal(405, "the methods of this path are " + allowed, {{"Allow", allowed}});
+  throw Refusal(405, "the methods of this path are " + allowed + (may_post ? "" : "; queries go to /sparql"),
+                {{"Allow", allowed}});
 }
 
 /// The head that a GET would have, for which no query need run.

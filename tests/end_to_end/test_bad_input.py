@@ -51,6 +51,15 @@ def test_bad_query(query: str, mentions: list[str]) -> None:
     (FILE_SOURCE + '[settings]\ntimeout = "soon"\n', ["bad.toml:5", "timeout"]),
     (FILE_SOURCE + "[settings]\nbatch_rows = 0\n", ["bad.toml:5", "batch_rows"]),
     (FILE_SOURCE + "[settings]\nbatch_row = 10\n", ["bad.toml:5", "batch_rows"]),
+    (FILE_SOURCE + '[server.users.a]\ntoken = "$A_TOKEN"\n', ["bad.toml:5", "${NAME}"]),
+    ('[prefixes]\ns = "<https://schema.org/>"\n', ["bad.toml:2", "without < and >"]),
+    ('[prefixes]\n"s:" = "https://schema.org/"\n', ["bad.toml:2", "without its colon"]),
+    ("[sources.local]\ntype = sql\n", ["bad.toml:2", "double quotes"]),
+    ("[sources.local]\ntype = file\n", ["bad.toml:2", "double quotes"]),
+    ("[sources.local]\ntype = “file”\n", ["bad.toml:2", "typographic"]),
+    ('[sources.local]\ntype\u00a0= "file"\n', ["bad.toml:2", "U+00A0"]),
+    *((FILE_SOURCE.replace("data", path), ["bad.toml:3", "paths with /"]) for path in (r"C:\Users", r"a\m", r"a\new")),
+    ('[sources.db]\ntype = "sql"\nurl = "sqlite:a.db"\nmapping = "absent.ttl"\n', ["bad.toml:4", "absent.ttl"]),
     (FILE_SOURCE + FILE_SOURCE, ["bad.toml:4"]),
 ])
 def test_bad_catalog(command: list[str], catalog: str, mentions: list[str]) -> None:
@@ -64,6 +73,7 @@ def test_bad_catalog(command: list[str], catalog: str, mentions: list[str]) -> N
     ('\n:items rr:subjectMap [ rr:template "urn:{id}" ] .', ["bad.ttl:3", "items", "logicalTable"]),
     ('\n:items rr:logicalTable [ rr:tableName "item" ] ; rr:subjectMap [ rr:template "urn:{id" ] .',
      ["bad.ttl:3", "items"]),
+    (":items <http://w3id.org/rml/logicalSource> [] .", ["bad.ttl:2", "not RML"]),
 ])
 def test_bad_mapping(command: list[str], mapping: str, mentions: list[str], tmp_path: Path) -> None:
     url = create_sqlite(tmp_path / "shop.db", "CREATE TABLE item (id INTEGER PRIMARY KEY)")
@@ -83,7 +93,12 @@ def test_bad_data_file(name: str, text: str) -> None:
 
 
 @pytest.mark.parametrize("arguments, mention", [
-    (["qeury"], "qeury"),
+    (["qeury"], "weft: 'qeury' is no command; begin with one of query, "),
+    (["-s", "data.ttl", "query"], "'-s' is no command"),
+    (["serve", "--port", "8080"], "'--port' is not expected here; see `weft serve --help`"),
+    (["check", "-s", "shop.db"], "sqlite:shop.db"),
+    (["check", "-s", "catalog.toml"], "-c catalog.toml"),
+    (["check", "-s", "file:///data.ttl"], "by its path"),
     (["query", "-s", "data.ttl"], "query"),
     (["query", "-s", "data.ttl", "absent.rq"], "absent.rq"),
     (["query", "-c", "absent.toml", "-e", EVERYTHING], "absent.toml"),

@@ -136,3 +136,14 @@ def test_stats(catalog: Path) -> None:
     assert stats["peak_memory_bytes"] > 0
     assert {"requests", "bytes"} <= set(stats["sources"]["data"])
     assert stats["operators"]
+
+
+def test_output_that_is_non_blocking_gets_the_whole_answer() -> None:
+    catalog = catalog_of(data=file_source("data.ttl", "".join(f":s :p {number} ." for number in range(20_000))))
+    reading, writing = os.pipe2(os.O_NONBLOCK)
+    os.set_blocking(reading, True)
+    with subprocess.Popen([weft.program("weft"), "export", "-c", catalog], stdout=writing) as process:
+        os.close(writing)
+        with open(reading, "rb", buffering=64) as lines:
+            assert sum(1 for _ in lines) == 20_000
+    assert process.returncode == 0

@@ -38,7 +38,7 @@ def test_no_file_that_the_catalog_reads_is_replaced(option: str, target: str) ->
     assert_fails(weft.run(*EVERYTHING, "-c", catalog, option, target), 2, f"{target} is a database or an input")
 
 
-@pytest.mark.parametrize("command, name", [(["export"], "all.nt.bz2"), (["export"], "all.rdf"),
+@pytest.mark.parametrize("command, name", [(["export"], "all.nt.bz2"), (["export"], "all.owl"),
                                            (EVERYTHING, "a.nt.gz")])
 def test_a_name_that_would_mislead_is_refused(command: list[str], name: str) -> None:
     assert_fails(weft.run(*command, "-s", turtle_file("data.ttl", ":a :b :c ."), "-o", name), 2, Path(name).suffix)
@@ -54,3 +54,20 @@ def test_a_connection_string_taken_for_a_file_is_not_quoted() -> None:
     outcome = weft.run("export", "-s", "host=127.0.0.1 password=opensesame")
     assert_fails(outcome, 2, "postgresql://")
     assert "opensesame" not in outcome.error
+
+
+def test_map_keeps_a_copy_of_the_mapping_that_it_replaces() -> None:
+    url = create_sqlite(Path("shop.db"), "CREATE TABLE item (id INTEGER PRIMARY KEY)")
+    for number in (1, 2):
+        Path("map.ttl").write_text(f"# edit {number}")
+        assert f"map.ttl.~{number}~" in weft.run("map", url, "-o", "map.ttl").error
+    assert [Path(f"map.ttl.~{number}~").read_text() for number in (1, 2)] == ["# edit 1", "# edit 2"]
+    assert "rr:tableName" in Path("map.ttl").read_text()
+
+
+def test_rdf_xml_carries_names_in_other_scripts_and_refuses_its_own_syntax() -> None:
+    triples = "".join(f"<x:s> <x:p/{name}> <x:o> .\n" for name in ("название", "データ", "名前"))
+    output_of(weft.run("query", "-s", turtle_file("data.ttl", triples), "-e", "CONSTRUCT WHERE { ?s ?p ?o }", "-o", "a.rdf"))
+    assert sorted(output_of(weft.run("export", "-s", "a.rdf")).splitlines(keepends=True)) == triples.splitlines(True)
+    item = "CONSTRUCT { <x:s> <http://www.w3.org/1999/02/22-rdf-syntax-ns#li> 1 } {}"
+    assert_fails(weft.run("query", "-e", item, "-f", "rdfxml"), 1, "RDF/XML cannot carry")

@@ -77,7 +77,7 @@ def database_catalog(url: str) -> Path:
     return catalog_of(shop={"type": "sql", "url": url, "mapping": write("mapping.ttl", MAPPING)})
 
 
-@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "closed pipe"])
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGHUP", "closed pipe"])
 def test_an_open_request_is_ended(stalling: Relay, how: str) -> None:
     with running(catalog_of(shop=endpoint_source(stalling.url))) as process:
         assert stalling.stalled.wait(PATIENCE_SECONDS)

@@ -4,7 +4,9 @@ import gzip
 import json
 import os
 import subprocess
+import time
 from collections.abc import Iterator
+from email.utils import parsedate_to_datetime
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -47,11 +49,14 @@ def is_the_data(graph: rdflib.Graph) -> bool:
     (NAMES, "text/*", "text/tab-separated-values"),
     ("ASK {}", "application/json", "application/json"),
     (EVERYTHING, "*/*", "text/turtle"),
+    (EVERYTHING, f"{JSON}, text/turtle;q=0.9", "text/turtle"),
+    (EVERYTHING, "text/csv, */*;q=0.1", "text/csv"),
     (EVERYTHING, "application/sparql-results+xml, application/rdf+xml", "application/rdf+xml"),
 ])
 def test_the_format_follows_accept(server: Served, query: str, accept: str, media_type: str) -> None:
     response = server.ask(query, Accept=accept)
     assert (response.status, response.headers.get_content_type()) == (200, media_type)
+    assert abs(parsedate_to_datetime(response.headers["Date"]).timestamp() - time.time()) < 600
 
 
 @pytest.mark.parametrize("media_type", ["text/turtle", "application/n-triples", "application/rdf+xml"])
@@ -79,6 +84,7 @@ def test_a_failure_before_the_first_byte_has_a_status_and_a_cause(server: Served
         (server.ask("ASK { SERVICE <urn:x> { ?s ?p ?o } }"), 403, "no source of the catalog"),
         (server.request("GET", "/query"), 404, "/sparql"),
         (server.request("POST", "/query"), 404, "/sparql"),
+        (server.request("POST", "/"), 405, "queries go to /sparql"),
         (server.request("DELETE", "/sparql"), 405, "POST"),
         (server.ask(NAMES, Accept="text/turtle"), 406, "text/csv"),
         (server.ask(" " * 3_000_000 + NAMES), 413, "max_request_size"),
