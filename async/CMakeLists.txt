@@ -1,5 +1,6 @@
 weft_library(weft_async
   context.cpp
+  growing_executor.cpp
   runtime.cpp
   signal.cpp
   tbb_executor.cpp

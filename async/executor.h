@@ -8,6 +8,10 @@ namespace weft::async {
 
 using Job = std::function<void()>;
 
+/// For each worker. Plans and expressions recurse as deep as the parser lets a query nest, and pages that are not
+/// touched cost nothing.
+inline constexpr size_t kStackBytes = size_t{64} << 20;
+
 /// The workers that run plans. A job computes, and never waits for I/O or for another job.
 class Executor {
  public:
@@ -18,6 +22,8 @@ class Executor {
 };
 
 std::unique_ptr<Executor> make_tbb_executor(size_t threads);
+/// Runs short jobs on one thread a lane, and starts more threads while long jobs hold up others.
+std::unique_ptr<Executor> make_growing_executor(size_t lanes);
 /// Plain threads, which ThreadSanitizer can see into.
 std::unique_ptr<Executor> make_thread_executor(size_t threads);
 

@@ -10,9 +10,6 @@
 namespace weft::async {
 namespace {
 
-// Plans and expressions recurse as deep as the parser lets a query nest. Pages that are not touched cost nothing.
-constexpr size_t kStackBytes = size_t{64} << 20;
-
 class TbbExecutor final : public Executor {
  public:
   explicit TbbExecutor(size_t threads)

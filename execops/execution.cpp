@@ -41,7 +41,7 @@ async::Task<bool> Execution::call(const federation::Source& source, async::Conte
   try {
     const async::Clock::time_point start = async::Clock::now();
     co_await task(caller);
-    if (!source.keeps_blank_labels() && open.traffic().requests > 0) {
+    if (source.traits().has_dear_probes && open.traffic().requests > 0) {
       const std::chrono::nanoseconds time = async::Clock::now() - start;
       const std::scoped_lock lock(mutex_);
       fastest_round_trip_ = std::min(time, fastest_round_trip_.value_or(time));

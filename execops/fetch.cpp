@@ -64,7 +64,7 @@ class Fetch final : public Operator {
         federation::Request request = subquery.request;
         request.keys = own_keys ? fetch.keys_for_source(own_keys, i) : nullptr;
         if (request.keys && request.keys->rows == 0) continue;
-        const bool watched = subquery.watches_blank_nodes && !source->keeps_blank_labels();
+        const bool watched = subquery.watches_blank_nodes && !source->traits().keeps_blank_labels;
         if (watched && request.keys) BlankNodeWatch::check_keys(*source, *request.keys);
         inlets_.emplace_back([this, source, watched](Batch batch) {
           if (watched) fetch_.execution().blank_nodes().check_reply(*source, batch);

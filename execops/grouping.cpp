@@ -17,13 +17,6 @@ constexpr size_t kRowsInBlock = 1024;
 // In a growing string, and in the result.
 constexpr size_t kCopiesOfText = 3;
 
-template <class T>
-std::vector<T> at_rows(const std::vector<T>& values, std::span<const uint32_t> rows) {
-  std::vector<T> taken(values.empty() ? 0 : rows.size());
-  for (size_t i = 0; i < taken.size(); ++i) taken[i] = values[rows[i]];
-  return taken;
-}
-
 }  // namespace
 
 /// The aggregates of one table's groups.
@@ -74,8 +67,8 @@ class Grouping::States {
     const Variable& argument = program_.arguments[aggregate];
     const rdf::Column* column = argument.empty() ? nullptr : batch.find(argument);
     const rdf::Column values =
-        column != nullptr ? at_rows(*column, hits.rows) : rdf::Column(argument.empty() ? 0 : hits.rows.size());
-    accumulators_[aggregate]->add(hits.size, hits.numbers, values, at_rows(batch.counts, hits.rows));
+        column != nullptr ? rdf::gather(*column, hits.rows) : rdf::Column(argument.empty() ? 0 : hits.rows.size());
+    accumulators_[aggregate]->add(hits.size, hits.numbers, values, rdf::gather(batch.counts, hits.rows));
   }
 
   void add_where_meant(size_t aggregate, const Batch& batch, const Hits& hits, const rdf::Column& only_for) {

@@ -47,7 +47,7 @@ std::vector<MaskedRows> group_by_bound(const Batch& batch, const std::vector<Var
 JoinProgram::JoinProgram(sparql::JoinSemantics meaning, federation::Partitioning partitioning,
                          const Execution& execution)
     : semantics(std::move(meaning)), scheme(std::move(partitioning)), batch_rows(execution.settings().batch_rows) {
-  if (gives_pairs()) pair_variables = semantics.output;
+  if (semantics.gives_pairs()) pair_variables = semantics.output;
   if (!semantics.condition) return;
   condition.emplace(semantics.condition, execution.environment());
   pair_variables |= semantics.condition->variables;
@@ -177,7 +177,7 @@ Batch JoinTable::complete(Pairs pairs, const PairCursor& cursor, const Batch& le
 
 Task<> JoinTable::match(const Batch& left, Matched& matched, Sink& sink, const async::Context& context) {
   if (left.rows == 0) co_return;
-  const bool gives_pairs = program_.gives_pairs();
+  const bool gives_pairs = program_.semantics.gives_pairs();
   const bool may_share_out =
       gives_pairs && program_.scheme.splits_heavy_keys && context.runtime->workers().threads() > 1;
   const size_t most_of_each = gives_pairs || program_.condition ? program_.batch_rows : 1;

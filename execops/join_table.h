@@ -15,9 +15,6 @@ namespace weft::execops {
 struct JoinProgram {
   JoinProgram(sparql::JoinSemantics meaning, federation::Partitioning partitioning, const Execution& execution);
 
-  bool gives_pairs() const {
-    return semantics.kind == sparql::JoinKind::Inner || semantics.kind == sparql::JoinKind::Left;
-  }
   /// What is left to give of the left rows, once they have met all right rows.
   Batch rest_of(Batch left, const Matched& matched) const;
 

@@ -1,6 +1,7 @@
 // The operators that hold no rows back.
 #include "execops/fetch.h"
 #include "execops/operators.h"
+#include "rdf/row_set.h"
 
 namespace weft::execops {
 namespace {
@@ -81,6 +82,8 @@ class Seed final : public Operator {
   Task<> produce(Run run, Sink& sink) override {
     Batch rows = *run.seed;
     rows.keep_columns(variables_);
+    // The seed of an inner scope has a row of this one for each of its own.
+    if (rows.columns.size() < run.seed->columns.size()) rows.keep_rows(rdf::RowSet(variables_).insert_new(rows));
     return sink.push(std::move(rows));
   }
 

@@ -66,6 +66,12 @@ struct Request {
   std::optional<uint64_t> limit;
   /// Rows that are equal on `variables` are best sent once, with a count.
   bool counts = false;
+  /// Of the rows that pass the filters, only the first so many in this order are wanted. Never set together with keys.
+  struct First {
+    sparql::OrderKey key;
+    uint64_t rows = 0;
+  };
+  std::optional<First> first;
   /// The planner's estimate of the rows, without keys.
   double expected_rows = 0;
 };
@@ -85,6 +91,24 @@ struct Order {
   Sink* sink = nullptr;
 };
 
+/// What plans must know of a kind of source. The defaults describe data in memory.
+struct Traits {
+  /// The time to fetch a row, as a multiple of reading it from memory.
+  double row_cost = 1;
+  /// What a request costs beyond its rows, in rows. It is about the same for most kinds.
+  double request_rows = 150;
+  /// A blank node has one label in all replies, and can be sent back as a key.
+  bool keeps_blank_labels = true;
+  /// A probe takes a round trip and real work, so what it finds is worth remembering.
+  bool has_dear_probes = false;
+  /// It is a SPARQL endpoint, or wraps one.
+  bool is_endpoint = false;
+
+  bool is_remote() const { return row_cost > 1; }
+};
+
+struct Profile;
+
 /// One member of the federation. All queries of a mediator share it, so every method is safe from many threads.
 /// Making one contacts nothing and loads no data. Its tasks never block a worker, and fail with `failure()`.
 class Source {
@@ -102,8 +126,8 @@ class Source {
   /// An estimate for each pattern, in at most about one round trip.
   virtual async::Task<std::vector<Estimate>> probe(std::vector<sparql::TriplePattern> patterns, Caller caller) = 0;
   /// Whether `fetch` gives exactly SPARQL's solutions for this pattern over this source's data alone. Asked after a
-  /// `probe`. If it refuses a Bgp, the planner offers smaller ones.
-  virtual bool evaluates(const sparql::PatternPtr& pattern) const = 0;
+  /// `probe`. If it refuses a Bgp, the planner offers smaller ones. By default it takes one triple pattern.
+  virtual bool evaluates(const sparql::PatternPtr& pattern) const { return single_triple(*pattern) != nullptr; }
   /// Pushes the solutions in batches of about `batch_rows`, none of them empty, and returns when all are pushed.
   virtual async::Task<> fetch(const Request& request, Sink& sink, Caller caller) = 0;
   /// Fetches all at once. A source whose round trips are dear puts several in one.
@@ -111,10 +135,17 @@ class Source {
   /// What `fetch` would send, for `weft explain`. Where it would send keys, `request.keys` has columns and no rows.
   virtual std::string describe(const Request& request) const = 0;
 
-  /// Whether a blank node has one label in all replies, and can be sent back as a key.
-  virtual bool keeps_blank_labels() const { return true; }
-  /// The time to fetch a row, as a multiple of reading it from memory.
-  virtual double row_cost() const { return 1; }
+  virtual Traits traits() const { return {}; }
+  /// Sets of variables on which no two solutions agree. Asked after a probe. It may leave any out.
+  virtual std::vector<sparql::VariableSet> keys_of(const sparql::Bgp& /*pattern*/) const { return {}; }
+  /// The source that this one translates or limits, if any. One request to this may be several to that.
+  virtual Source* wrapped() const { return nullptr; }
+  /// What an endpoint has shown itself to be; null before that. A wrapper gives that of its source.
+  virtual const Profile* engine() const { return wrapped() != nullptr ? wrapped()->engine() : nullptr; }
+  /// Tells an endpoint which engine it is, unless it knows.
+  virtual void recall_engine(std::string_view name) {
+    if (wrapped() != nullptr) wrapped()->recall_engine(name);
+  }
 
   /// The error "source 'NAME' (ADDRESS) " followed by `cause_and_remedy`.
   SourceError failure(std::string_view cause_and_remedy) const;

@@ -5,10 +5,12 @@ weft_library(weft_mediator
   engine.cpp
   explanation.cpp
   format.cpp
+  hints.cpp
   mediator.cpp
   operator_tree.cpp
   own_source.cpp
   plan_loop.cpp
+  plan_trial.cpp
   query_sources.cpp
   range_offer.cpp
   rdf_xml_writer.cpp
@@ -17,6 +19,7 @@ weft_library(weft_mediator
   scheduler.cpp
   source_memory.cpp
   statistics_json.cpp
+  stored_findings.cpp
   survey.cpp
   terms.cpp
   totals.cpp

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "federation/endpoint/endpoint_source.h"
+#include "federation/endpoint/profile.h"
 #include "federation/summary/iri_range.h"
 #include "federation/summary/summary_file.h"
 #include "mediator/plan_loop.h"
@@ -54,7 +54,7 @@ class Analyzer {
       predicate.objects.has_blank_nodes |= may_be_true(row[2]);
       predicate.objects.has_literals |= may_be_true(row[3]);
     });
-    const federation::Profile* profile = profile_of(source_);
+    const federation::Profile* profile = source_.engine();
     if (profile != nullptr) summary_.engine = profile->name;
     const bool has_ranges = profile == nullptr || profile->orders_by_code_point;
     const auto prefix_of = [&](const Row& row) {

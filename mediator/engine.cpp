@@ -1,7 +1,7 @@
 #include "mediator/engine.h"
 
-#include "federation/endpoint/endpoint_source.h"
 #include "federation/summary/summary_file.h"
+#include "mediator/stored_findings.h"
 #include "planner/rules.h"
 
 namespace weft::mediator {
@@ -28,12 +28,17 @@ Engine::Engine(const federation::Catalog& catalog, federation::OtherServices oth
   const planner::Rules checked(settings.rules_off);
   for (const auto& source : federation.sources()) {
     totals.add_source(source->name());
+    if (source->traits().has_dear_probes) load_findings(*source, source_memory);
     if (source->config().tolerated_age.count() == 0) continue;
     auto summary = federation::load_summary(source->config());
     if (!summary || !summary->is_trusted_for(source->config())) continue;
-    federation::recall_engine(*source, summary->engine);
+    source->recall_engine(summary->engine);
     source_memory.remember(*source, std::move(summary));
   }
+}
+
+Engine::~Engine() {
+  for (const auto& source : federation.sources()) save_findings(*source, source_memory);
 }
 
 }  // namespace weft::mediator

@@ -14,6 +14,7 @@ namespace weft::mediator {
 struct Engine {
   Engine(const federation::Catalog& catalog, federation::OtherServices other_services,
          sparql::OwnFunctions own_functions);
+  ~Engine();
 
   const federation::Settings settings;
   const sparql::Prefixes prefixes;

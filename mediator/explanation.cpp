@@ -10,13 +10,19 @@ namespace {
 
 std::string names(const std::vector<std::string>& sources) { return fmt::format("{}", fmt::join(sources, ", ")); }
 
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string figures(const OperatorStatistics& node, bool analyzed) {
   const std::string estimate = node.estimated_rows < 1e7 ? fmt::format("{:.0f}", node.estimated_rows) : "many";
-  if (!analyzed) return fmt::format("about {} rows", estimate);
+  if (!analyzed) return fmt::format("about {} row{}", estimate, estimate == "1" ? "" : "s");
   const std::string traffic =
-      node.requests_sent > 0 ? fmt::format(", {} requests, {} bytes", node.requests_sent, node.bytes_received) : "";
-  return fmt::format("{} rows, {} estimated{}, {:.1f} ms{}", node.rows_out, estimate, traffic, node.seconds * 1e3,
-                     node.runs > 1 ? fmt::format(", {} runs", node.runs) : "");
+      node.requests_sent > 0
+          ? fmt::format(", {}, {} bytes", counted(node.requests_sent, "request"), node.bytes_received)
+          : "";
+  return fmt::format("{}, {} estimated{}, {:.1f} ms{}", counted(node.rows_out, "row"), estimate, traffic,
+                     node.seconds * 1e3, node.runs > 1 ? fmt::format(", {} runs", node.runs) : "");
 }
 
 /// What an operator has to say beside its figures, a line each.
@@ -49,12 +55,14 @@ std::string as_text(const Statistics& statistics, bool analyzed) {
   std::string out;
   append_text(out, statistics.operators.at(0), "", analyzed);
   if (analyzed) {
-    out += fmt::format("\n{} rows in {:.1f} ms, {:.1f} ms of it planning\n", statistics.rows, statistics.seconds * 1e3,
+    out += fmt::format("\n{} in {:.1f} ms: {:.1f} ms finding out what the sources hold, {:.1f} ms planning\n",
+                       counted(statistics.rows, "row"), statistics.seconds * 1e3, statistics.probing_seconds * 1e3,
                        statistics.planning_seconds * 1e3);
     for (const SourceStatistics& source : statistics.sources) {
-      out += fmt::format("{}: {} requests, {} bytes\n", source.name, source.requests, source.bytes);
+      out += fmt::format("{}: {}, {} bytes\n", source.name, counted(source.requests, "request"), source.bytes);
     }
   }
+  for (const std::string& hint : statistics.hints) out += fmt::format("hint: {}\n", hint);
   return printable(out);
 }
 

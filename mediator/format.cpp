@@ -7,7 +7,7 @@
 
 #include "federation/suggestion.h"
 #include "mediator/writers.h"
-#include "rdf/results/readable.h"
+#include "rdf/terminal.h"
 #include "weft/error.h"
 
 namespace weft {

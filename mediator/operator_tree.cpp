@@ -3,18 +3,14 @@
 #include <algorithm>
 
 #include "planner/description.h"
-#include "planner/partitioning.h"
 
 namespace weft::mediator {
 
 using namespace execops;
 namespace op = planner::op;
 
-OperatorTree::OperatorTree(const planner::PlanPtr& plan, Execution& execution, MakeService make_service)
-    : plan_(partitioned(plan, planner::Rules(execution.settings().rules_off))),
-      execution_(execution),
-      make_service_(std::move(make_service)),
-      root_(build(plan_)) {}
+OperatorTree::OperatorTree(planner::PlanPtr plan, Execution& execution, MakeService make_service)
+    : plan_(std::move(plan)), execution_(execution), make_service_(std::move(make_service)), root_(build(plan_)) {}
 
 OperatorPtr OperatorTree::build(const planner::PlanPtr& plan) {
   std::vector<OperatorPtr> in;

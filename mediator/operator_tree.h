@@ -14,7 +14,7 @@ class OperatorTree {
  public:
   using MakeService = std::function<execops::OperatorPtr(const planner::op::Service&)>;
 
-  OperatorTree(const planner::PlanPtr& plan, execops::Execution& execution, MakeService make_service);
+  OperatorTree(planner::PlanPtr plan, execops::Execution& execution, MakeService make_service);
 
   const planner::PlanPtr& plan() const { return plan_; }
   const execops::OperatorPtr& root() const { return root_; }

@@ -150,10 +150,6 @@ class OwnSource final : public federation::Source {
     co_return estimates;
   }
 
-  bool evaluates(const sparql::PatternPtr& pattern) const override {
-    return pattern->as<sparql::Bgp>() != nullptr && pattern->as<sparql::Bgp>()->triples.size() == 1;
-  }
-
   Task<> fetch(const Request& request, federation::Sink& sink, Caller caller) override {
     ++caller.traffic->requests;
     Scan scan(*data_, request, config().blank_scope);
@@ -175,7 +171,7 @@ class OwnSource final : public federation::Source {
     return text;
   }
 
-  double row_cost() const override { return 10; }
+  federation::Traits traits() const override { return {.row_cost = 10}; }
 
  private:
   Task<> calling_back(const Caller& caller, async::Job job) const {

@@ -6,6 +6,7 @@
 
 #include "federation/view/implied_types.h"
 #include "planner/correlation.h"
+#include "planner/partitioning.h"
 #include "sparql/repeatable.h"
 #include "sparql/traversal.h"
 
@@ -24,17 +25,6 @@ bool reads_data(const PatternPtr& pattern) {
   return any_pattern(pattern, [](const Pattern& node) {
     return node.as<PathPattern>() != nullptr || (node.as<Bgp>() != nullptr && !node.as<Bgp>()->triples.empty());
   });
-}
-
-/// The summary of a view does not tell which engine is behind it, and so what may be joined there.
-planner::Questions unknown_engines(const planner::Questions& answered) {
-  planner::Questions questions;
-  for (const auto& [source, patterns] : answered.patterns) {
-    const auto* viewed = dynamic_cast<const federation::ViewSource*>(source);
-    if (viewed != nullptr && viewed->has_unknown_engine() && patterns.size() > 1)
-      questions.patterns.try_emplace(source);
-  }
-  return questions;
 }
 
 }  // namespace
@@ -60,6 +50,7 @@ Task<> PlanLoop::produce(Run run, execops::Sink& sink) {
     co_await plan_query(survey, memory, run.context);
     try {
       co_await run_plan(survey, gate, run);
+      survey.plan_has_run();
       break;
     } catch (const execops::BlankNodesSpread& spread) {
       if (!gate.restart() || !sources_.split(spread.source())) {
@@ -95,25 +86,26 @@ Task<> PlanLoop::plan_query(Survey& survey, Survey::Memory memory, async::Contex
       schema != nullptr ? federation::view::without_implied_types(pattern_.pattern, *schema) : pattern_.pattern,
       demand.scope);
   tree_ = co_await build(planner, std::move(prepared), std::move(demand), survey, memory, context);
+  unmatched_ = survey.unmatched();
   ++plans_;
 }
 
 Task<std::unique_ptr<OperatorTree>> PlanLoop::build(planner::Planner& planner, PatternPtr pattern,
                                                     planner::Demand demand, Survey& survey, Survey::Memory memory,
                                                     async::Context context) {
+  const async::Clock::time_point asked = async::Clock::now();
   // Once the engine behind a SERVICE is known, there may be more to ask.
   for (int rounds = planner::has_endpoint_service(pattern) ? 2 : 1; rounds > 0; --rounds) {
     planner::Questions questions;
     planner.add_questions(pattern, demand.scope, questions);
     co_await survey.answer(questions, memory, context);
-    const planner::Questions engines = unknown_engines(questions);
-    if (!engines.patterns.empty()) co_await survey.answer(engines, memory, context);
   }
 
   const async::Clock::time_point start = async::Clock::now();
-  planner::PlanPtr plan = survey.cheaper_plan(planner, pattern, demand);
+  probing_nanoseconds_ += (start - asked).count();
+  const planner::PlanPtr plan = survey.cheaper_plan(planner, pattern, demand);
   sources_.announce(plan);
-  auto tree = std::make_unique<OperatorTree>(std::move(plan), execution(),
+  auto tree = std::make_unique<OperatorTree>(partitioned(plan, planner::Rules(settings().rules_off)), execution(),
                                              [this](const planner::op::Service& node) { return make_service(node); });
   planning_nanoseconds_ += (async::Clock::now() - start).count();
   co_return tree;
@@ -142,11 +134,10 @@ OutputGate::Risk PlanLoop::risk() const {
     has_rounds |= node.as<planner::op::Join>() || node.as<planner::op::Lateral>() || node.as<planner::op::Closure>();
     if (const auto* fetch = node.as<planner::op::Fetch>()) {
       for (const federation::Source* source : fetch->subquery.sources) {
-        if (source->keeps_blank_labels()) continue;
+        if (source->traits().keeps_blank_labels) continue;
         ++requests[source];
         // It may read the default graph and the named ones apart.
-        may_spread |= dynamic_cast<const federation::GrantedSource*>(source) != nullptr ||
-                      dynamic_cast<const federation::ViewSource*>(source) != nullptr;
+        may_spread |= source->wrapped() != nullptr;
       }
     }
   });

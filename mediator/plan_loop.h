@@ -25,6 +25,9 @@ class PlanLoop final : public execops::Operator {
   const OperatorTree* tree() const { return tree_.get(); }
   uint64_t plans() const { return plans_; }
   double planning_seconds() const { return static_cast<double>(planning_nanoseconds_) / 1e9; }
+  double probing_seconds() const { return static_cast<double>(probing_nanoseconds_) / 1e9; }
+  /// The patterns of the last plan that no source has a match for. Only while it does not run.
+  const std::vector<sparql::TriplePattern>& unmatched() const { return unmatched_; }
 
  private:
   async::Task<> produce(execops::Run run, execops::Sink& sink) override;
@@ -45,7 +48,8 @@ class PlanLoop final : public execops::Operator {
   planner::QueryPattern pattern_;
   std::unique_ptr<OperatorTree> tree_;
   std::atomic<uint64_t> plans_ = 0;
-  std::atomic<int64_t> planning_nanoseconds_ = 0;
+  std::atomic<int64_t> planning_nanoseconds_ = 0, probing_nanoseconds_ = 0;
+  std::vector<sparql::TriplePattern> unmatched_;
 };
 
 }  // namespace weft::mediator

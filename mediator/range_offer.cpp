@@ -40,9 +40,8 @@ AskedRange merged(const std::vector<AskedRange>& ranges) {
     all = {std::string(federation::common_prefix(all.prefix, asked.range.prefix)), all.rows + asked.range.rows,
            all.values + asked.range.values};
     for (sparql::TriplePattern triple : asked.question->triples) {
-      for (sparql::Slot* slot :
-           {&triple.subject, &triple.predicate, &triple.object, triple.graph ? &*triple.graph : nullptr}) {
-        if (slot != nullptr && *slot == sparql::Slot(asked.question->variable)) *slot = value;
+      for (sparql::Slot* slot : triple.slots()) {
+        if (*slot == sparql::Slot(asked.question->variable)) *slot = value;
       }
       if (known.insert(planner::range_key({*value.variable(), {triple}})).second) question->triples.push_back(triple);
     }

@@ -5,8 +5,8 @@
 
 #include "mediator/writers.h"
 #include "rdf/escape.h"
+#include "rdf/unicode.h"
 #include "rdf/vocabulary.h"
-#include "sparql/unicode.h"
 #include "weft/error.h"
 
 namespace weft::mediator {
@@ -41,7 +41,7 @@ bool begins_name(char32_t c) {
       {0xC0, 0xD6},   {0xD8, 0xF6},     {0xF8, 0x131},    {0x134, 0x13E},   {0x141, 0x148},
       {0x14A, 0x17E}, {0x38E, 0x3A1},   {0x3A3, 0x3CE},   {0x401, 0x40C},   {0x40E, 0x44F},
       {0x451, 0x45C}, {0x3041, 0x3094}, {0x30A1, 0x30FA}, {0x4E00, 0x9FA5}, {0xAC00, 0xD7A3}};
-  return sparql::is_ascii_letter(c) || c == '_' ||
+  return rdf::is_letter(c) || c == '_' ||
          std::ranges::any_of(kLetters, [&](const auto& range) { return c >= range.first && c <= range.second; });
 }
 
@@ -56,10 +56,10 @@ bool is_syntax(std::string_view iri) {
 std::string_view local_name(std::string_view iri) {
   size_t start = iri.size();
   for (size_t at = 0; at < iri.size();) {
-    const auto [c, width] = sparql::first_code_point(iri.substr(at));
+    const auto [c, width] = rdf::first_code_point(iri.substr(at));
     const bool begins = begins_name(c);
     if (begins) start = std::min(start, at);
-    if (!begins && !sparql::is_ascii_digit(c) && c != '-' && c != '.' && c != U'ー') start = iri.size();
+    if (!begins && !rdf::is_digit(c) && c != '-' && c != '.' && c != U'ー') start = iri.size();
     at += std::max<size_t>(width, 1);
   }
   if (start == iri.size() || is_syntax(iri)) refuse(fmt::format("the predicate <{}>", iri));

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "mediator/hints.h"
+
 namespace weft::mediator {
 namespace {
 
@@ -166,11 +168,13 @@ Statistics RunningQuery::statistics(bool with_requests) const {
   Statistics statistics{.rows = rows_,
                         .seconds = std::chrono::duration<double>(end_.value_or(async::Clock::now()) - start_).count(),
                         .planning_seconds = solutions_->planning_seconds(),
+                        .probing_seconds = solutions_->probing_seconds(),
                         .plans = solutions_->plans(),
                         .peak_memory_bytes = execution_.peak_memory(),
                         .sources = traffic()};
   if (end_ && solutions_->tree() != nullptr) {
     statistics.operators = {solutions_->tree()->statistics(with_requests && !hides_source_details_)};
+    statistics.hints = hints_on(query_, solutions_->unmatched());
   }
   if (hides_source_details_) hide_volumes(statistics);
   return statistics;

@@ -23,17 +23,29 @@ class SourceMemory {
   template <class Finding>
   class Findings {
    public:
+    struct Entry {
+      Finding finding;
+      std::chrono::system_clock::time_point time;
+    };
+    /// By the hash of the key, which may hold the terms of a query.
+    using Stored = std::unordered_map<uint64_t, Entry>;
+
     std::optional<Recalled<Finding>> find(const federation::Source& source, const std::string& key);
     void remember(const federation::Source& source, const std::string& key, Finding finding);
 
+    /// What another process has found is never trusted.
+    void restore(const federation::Source& source, Stored stored);
+    bool has_news(const federation::Source& source);
+    Stored to_store(const federation::Source& source);
+
    private:
-    struct Entry {
-      Finding finding;
-      async::Clock::time_point time;
+    struct OfSource {
+      std::unordered_map<std::string, Entry> own;
+      Stored stored;
     };
 
     std::mutex mutex_;
-    std::map<const federation::Source*, std::unordered_map<std::string, Entry>> entries_;
+    std::map<const federation::Source*, OfSource> sources_;
   };
 
   Findings<federation::Estimate>& counts() { return counts_; }

@@ -51,12 +51,14 @@ std::string Statistics::to_json() const {
   json::object object = {{"rows", rows},
                          {"seconds", seconds},
                          {"planning_seconds", planning_seconds},
+                         {"probing_seconds", probing_seconds},
                          {"plans", plans},
                          {"peak_memory_bytes", peak_memory_bytes}};
   json::object& by_name = object["sources"].emplace_object();
   for (const SourceStatistics& source : sources) {
     by_name[source.name] = json::object{{"requests", source.requests}, {"bytes", source.bytes}};
   }
+  object["hints"] = json::array(hints.begin(), hints.end());
   object["operators"] = array_of(operators);
   return json::serialize(object);
 }

@@ -21,7 +21,6 @@ constexpr size_t kRangeRowsForEachMember = 4000;
 constexpr size_t kRangeRowsForFewKeys = 2500;
 constexpr size_t kMostRangeRows = 250'000;
 constexpr size_t kMostPatternsInRanges = 64;
-constexpr int kDoubtOfRoundTrip = 4;
 
 /// One for each variable that joins patterns, and is a subject in one of them.
 std::vector<std::shared_ptr<const RangeQuestion>> range_questions(const planner::Questions& questions) {
@@ -48,18 +47,17 @@ std::vector<std::shared_ptr<const RangeQuestion>> range_questions(const planner:
 
 }  // namespace
 
-Survey::~Survey() {
+void Survey::remember_round_trip() const {
   if (const auto fastest = execution_.fastest_round_trip()) memory_.remember_round_trip(*fastest);
-  if (!trial_) return;
-  // One slow run does not count for much, least of all the first, for which the members compile the requests.
-  const auto earlier = memory_.times().find(*trial_->source, trial_->key);
-  const std::chrono::nanoseconds time = async::Clock::now() - trial_->start;
-  memory_.times().remember(*trial_->source, trial_->key, earlier ? std::min(time, 3 * earlier->finding) : time / 4);
 }
 
-// Files and databases answer a probe from what they hold anyway.
+void Survey::plan_has_run() const {
+  remember_round_trip();
+  if (trial_) trial_->finish();
+}
+
 bool Survey::is_worth_remembering(const Source& source) const {
-  return !source.keeps_blank_labels() && directory_.is_in_catalog(source);
+  return source.traits().has_dear_probes && directory_.is_in_catalog(source);
 }
 
 Task<> Survey::answer(const planner::Questions& questions, Memory memory, async::Context context) {
@@ -72,22 +70,43 @@ Task<> Survey::answer(const planner::Questions& questions, Memory memory, async:
       recall_range({question, planner::range_key(*question)}, questions, memory, open);
     }
   }
+  for (auto& [source, inquiry] : open) {
+    if (auto offered = offered_.extract(source))
+      std::ranges::move(offered.mapped(), std::back_inserter(inquiry.ranges));
+  }
+  // What may be sent to an endpoint depends on its engine, which any probe tells.
+  for (const auto& [source, patterns] : questions.patterns) {
+    if (source->traits().is_endpoint && source->engine() == nullptr) open.try_emplace(source);
+  }
   // A source that must be asked anyway confirms in the same request.
   for (auto& [source, inquiry] : open) {
     if (auto assumed = assumed_.extract(source)) inquiry.patterns.merge(assumed.mapped().patterns);
-    if (auto offered = offered_.extract(source))
-      std::ranges::move(offered.mapped(), std::back_inserter(inquiry.ranges));
   }
   const Reader read = [this](Source& source, const Inquiry& asked, const Findings* found) {
     learn(source, asked, found);
   };
   co_await probe(open, std::nullopt, read, context);
+  remember_round_trip();
+  note_unmatched(questions);
+}
+
+void Survey::note_unmatched(const planner::Questions& questions) {
+  std::map<std::string_view, const sparql::TriplePattern*> suspects;
+  for (const auto& [source, patterns] : questions.patterns) {
+    for (const auto& [key, triple] : patterns) {
+      const sparql::TriplePattern*& suspect = suspects.try_emplace(key, &triple).first->second;
+      if (suspect != nullptr && knowledge_.find(*source, key)->rows > 0) suspect = nullptr;
+    }
+  }
+  unmatched_.clear();
+  for (const auto& [key, triple] : suspects) {
+    if (triple != nullptr) unmatched_.push_back(*triple);
+  }
 }
 
 void Survey::recall_counts(const planner::Questions& questions, Memory memory, Inquiries& open) {
   const bool uses_summaries = planner::Rules(execution_.settings().rules_off).has(planner::Rule::Summaries);
   for (const auto& [source, patterns] : questions.patterns) {
-    if (patterns.empty()) open.try_emplace(source);
     const bool may_recall = memory == Memory::Use && is_worth_remembering(*source);
     const auto summary = uses_summaries ? memory_.trusted_summary(*source) : nullptr;
     if (summary) knowledge_.set_summary(*source, summary);
@@ -166,19 +185,10 @@ planner::PlanPtr Survey::cheaper_plan(planner::Planner& planner, const sparql::P
   planner::Cost cost_by_ranges = planner::cost_of(*by_ranges);
   cost_by_ranges.work += confirming;
 
-  // How many keys there will be is a guess, and so is how much the members do at once. An earlier run knows better.
-  const Source* source = offer.assumed.begin()->first;
   std::string shape;
   for (const AskedRange& asked : offer.assumed.begin()->second) shape += asked.key;
-  const auto with_keys = memory_.times().find(*source, "keys" + shape);
-  const auto with_ranges = memory_.times().find(*source, "ranges" + shape);
-  // Members that are busy confirming make a round trip look longer than it is, so keys get the benefit of the doubt
-  // once.
-  const planner::Seconds round_trip = memory_.round_trip() / (with_ranges ? kDoubtOfRoundTrip : 1);
-  const bool sends_keys = (with_keys ? with_keys->finding : planner::cost_of(*by_keys).time(round_trip)) <=
-                          (with_ranges ? with_ranges->finding : cost_by_ranges.time(round_trip));
-  trial_ = {source, (sends_keys ? "keys" : "ranges") + shape, async::Clock::now()};
-  if (sends_keys) return by_keys;
+  trial_.emplace(memory_, *offer.assumed.begin()->first, shape, planner::cost_of(*by_keys), cost_by_ranges);
+  if (trial_->sends_keys()) return by_keys;
   for (auto& entry : offer.to_confirm) assumed_[entry.first].ranges = std::move(entry.second);
   return by_ranges;
 }

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "execops/execution.h"
+#include "mediator/plan_trial.h"
 #include "mediator/range_offer.h"
-#include "mediator/source_memory.h"
 #include "planner/planner.h"
 
 namespace weft::mediator {
@@ -18,7 +18,6 @@ class Survey {
   Survey(execops::Execution& execution, const planner::SourceDirectory& directory, SourceMemory& memory,
          execops::Execution::Failure failure)
       : execution_(execution), directory_(directory), memory_(memory), failure_(failure) {}
-  ~Survey();
 
   enum class Memory { Use, Ignore };
   async::Task<> answer(const planner::Questions& questions, Memory memory, async::Context context);
@@ -27,6 +26,11 @@ class Survey {
   /// afterwards in any case, and must serve no further plan.
   planner::PlanPtr cheaper_plan(planner::Planner& planner, const sparql::PatternPtr& pattern,
                                 const planner::Demand& demand);
+
+  /// The patterns that no source has a match for.
+  const std::vector<sparql::TriplePattern>& unmatched() const { return unmatched_; }
+  /// To its end, so that its time is worth remembering.
+  void plan_has_run() const;
 
   bool has_assumptions() const { return !assumed_.empty(); }
   /// Throws AssumptionFailed if a source now has data that it was assumed not to have.
@@ -45,6 +49,8 @@ class Survey {
   void recall_counts(const planner::Questions& questions, Memory memory, Inquiries& open);
   void recall_range(const AskedRange& asked, const planner::Questions& questions, Memory memory, Inquiries& open);
   bool may_be_shared(const federation::RangeQuestion& question, const planner::Members& members) const;
+  void note_unmatched(const planner::Questions& questions);
+  void remember_round_trip() const;
   void learn(federation::Source& source, const Inquiry& inquiry, const federation::Findings* found);
   async::Task<> probe(const Inquiries& inquiries, std::optional<size_t> count_limit, const Reader& read,
                       async::Context context);
@@ -60,13 +66,8 @@ class Survey {
   sparql::VariableSet ranged_;
   /// Remembered ranges that a plan may assume.
   RangesBySource offered_;
-  /// Where to remember how long the plan that was chosen takes.
-  struct Trial {
-    const federation::Source* source;
-    std::string key;
-    async::Clock::time_point start;
-  };
-  std::optional<Trial> trial_;
+  std::optional<PlanTrial> trial_;
+  std::vector<sparql::TriplePattern> unmatched_;
   Inquiries assumed_;
 };
 

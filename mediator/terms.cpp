@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "rdf/iri.h"
+#include "rdf/unicode.h"
 #include "rdf/vocabulary.h"
-#include "sparql/unicode.h"
 #include "weft/error.h"
 
 namespace weft {
@@ -21,7 +21,7 @@ namespace mediator {
 namespace {
 
 const std::string& checked_text(const std::string& text) {
-  if (sparql::find_invalid_utf8(text) != std::string_view::npos) throw InputError("the text of a term is not UTF-8");
+  if (!rdf::is_utf8(text)) throw InputError("the text of a term is not UTF-8");
   return text;
 }
 
@@ -35,7 +35,7 @@ rdf::Term literal(const Term& term, rdf::Arena& arena) {
   if (term.language.empty()) {
     return term.datatype.empty() ? arena.string(text) : arena.literal(text, checked_iri(term.datatype));
   }
-  if (sparql::is_language_tag(term.language)) return arena.lang_string(text, term.language);
+  if (rdf::is_language_tag(term.language)) return arena.lang_string(text, term.language);
   throw InputError(fmt::format("{} is not a language tag", rdf::to_ntriples(rdf::Term::string(term.language))));
 }
 

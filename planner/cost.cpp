@@ -17,7 +17,7 @@ constexpr double kWorkersAtOnce = 2;
 constexpr double kFewMembers = 20;
 
 Cost cost_of_fetch(const op::Fetch& fetch, double rows) {
-  const auto is_remote = [](const federation::Source* source) { return source->row_cost() > 1; };
+  const auto is_remote = [](const federation::Source* source) { return source->traits().is_remote(); };
   const auto requests = static_cast<double>(std::ranges::count_if(fetch.subquery.sources, is_remote));
   if (requests == 0) return {};
   // The rows that keys fetch are part of the keys' cost.

@@ -6,6 +6,7 @@
 
 #include "federation/http/url.h"
 #include "sparql/printer.h"
+#include "sparql/syntax/spellings.h"
 #include "sparql/traversal.h"
 
 namespace weft::planner {
@@ -95,9 +96,9 @@ class Describer {
     const federation::Subquery& subquery = fetch.subquery;
     Description description{"Fetch", list(subquery.request.variables)};
     for (const op::Fetch::LeftOut& member : fetch.left_out) {
-      add_source(description.left_out, member.source,
-                 member.by_summary ? "by its summary, nothing there can match and join"
-                                   : "a probe found no match that can join");
+      add_source(
+          description.left_out, member.source,
+          member.by_summary ? "by its summary, nothing there can match and join" : "it has no match that can join");
     }
     if (!subquery.key_variables.empty()) description.detail += " for keys of " + list(subquery.key_variables);
     if (const ExprPtr condition = conjunction(subquery.request.filters))
@@ -148,12 +149,11 @@ class Describer {
   }
 
   Description operator()(const op::Group& node) const {
-    constexpr std::array<std::string_view, 7> kNames = {"COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT"};
     std::vector<std::string> parts;
     if (!node.keys.empty()) parts.push_back("by " + list(node.keys));
     for (const Aggregate& aggregate : node.aggregates) {
-      parts.push_back(fmt::format("{} := {}({}{})", list(VariableSet{aggregate.result}),
-                                  kNames[static_cast<size_t>(aggregate.kind)], aggregate.distinct ? "DISTINCT " : "",
+      parts.push_back(fmt::format("{} := {}({}{})", list(VariableSet{aggregate.result}), spelling_of(aggregate.kind),
+                                  aggregate.distinct ? "DISTINCT " : "",
                                   aggregate.argument ? text_of(aggregate.argument) : "*"));
     }
     return {.name = "Group",
@@ -199,6 +199,15 @@ class Describer {
 };
 
 }  // namespace
+
+std::string describe(const TriplePattern& triple) {
+  std::vector<std::string> parts;
+  for (const Slot* slot : triple.slots())
+    parts.push_back(slot->term() != nullptr ? rdf::to_ntriples(slot->term()->get())
+                                            : list(VariableSet{*slot->variable()}));
+  if (triple.graph) parts.insert(parts.end() - 1, "in the graph");
+  return fmt::format("{}", fmt::join(parts, " "));
+}
 
 Description describe(const Plan& plan, bool with_requests) { return std::visit(Describer(with_requests), plan.op); }
 

@@ -26,6 +26,7 @@ struct Description {
   std::string partitioning;
 };
 
+std::string describe(const sparql::TriplePattern& triple);
 /// Without `with_requests` it is cheap, and asks the sources nothing.
 Description describe(const Plan& plan, bool with_requests);
 

@@ -6,8 +6,7 @@ namespace weft::planner {
 
 std::string pattern_key(const sparql::TriplePattern& triple) {
   std::string key;
-  std::vector<const sparql::Slot*> slots = {&triple.subject, &triple.predicate, &triple.object};
-  if (triple.graph) slots.push_back(&*triple.graph);
+  const std::vector<const sparql::Slot*> slots = triple.slots();
   for (const sparql::Slot* slot : slots) {
     if (slot->term() != nullptr) {
       rdf::append_ntriples(key, slot->term()->get());

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "federation/database_source.h"
-
 namespace weft::planner {
 namespace {
 
@@ -28,7 +26,7 @@ Layout in_one_part(Layout layout) {
 Layout of_groups(const VariableSet& keys, const Partitioning& scheme) {
   Layout layout{.keys = {keys}};
   if (scheme.input != Input::Whole) {
-    layout.keys.push_back(scheme.input == Input::Unique ? VariableSet(scheme.shared) : keys);
+    if (scheme.input == Input::Unique) layout.keys.emplace_back(scheme.shared);
     layout.partitioned_on = VariableSet(scheme.shared);
   } else if (scheme.is_parallel && !keys.empty()) {
     layout.partitioned_on = VariableSet(scheme.variables);
@@ -46,12 +44,11 @@ Layout derive(const op::Fetch& fetch) {
   const federation::Subquery& subquery = fetch.subquery;
   if (subquery.merges_duplicates) return {.keys = {VariableSet(subquery.request.variables)}};
   const auto* bgp = subquery.request.pattern->as<sparql::Bgp>();
-  if (bgp == nullptr || subquery.sources.size() > 1 || !subquery.sources[0]->keeps_blank_labels()) return {};
+  if (bgp == nullptr || subquery.sources.size() > 1 || subquery.sources[0]->traits().is_endpoint) return {};
   Layout layout;
   // A source that is told that repeats do not matter may send them.
   if (!subquery.request.distinct) layout.keys = {subquery.request.pattern->possible};
-  if (const auto* keyed = dynamic_cast<const federation::DatabaseSource*>(subquery.sources[0]))
-    std::ranges::move(keyed->keys_of(*bgp), std::back_inserter(layout.keys));
+  std::ranges::move(subquery.sources[0]->keys_of(*bgp), std::back_inserter(layout.keys));
   return layout;
 }
 
@@ -79,9 +76,7 @@ Layout derive(const op::Join& join) {
   std::erase_if(layout.keys, [&](const VariableSet& key) { return !join.left->certain.includes(key); });
   for (const auto& step : join.steps) {
     const VariableSet compared(step->scheme.variables);
-    const bool gives_pairs =
-        step->semantics.kind == sparql::JoinKind::Inner || step->semantics.kind == sparql::JoinKind::Left;
-    if (gives_pairs &&
+    if (step->semantics.gives_pairs() &&
         std::ranges::none_of(step->right->layout.keys, [&](const VariableSet& key) { return compared.includes(key); }))
       return {};
     layout = within(std::move(layout), step->possible);

@@ -14,10 +14,6 @@ namespace {
 
 PatternPtr no_solutions() { return make_pattern(Values{std::make_shared<rdf::Batch>()}); }
 
-PatternPtr joined(std::vector<PatternPtr> operands) {
-  return operands.size() == 1 ? operands[0] : make_pattern(Join{std::move(operands)});
-}
-
 PatternPtr any_triple_in(const Slot& graph, FreshVariables& fresh) {
   return make_pattern(Bgp{{{Slot(fresh.next()), Slot(fresh.next()), Slot(fresh.next()), graph}}});
 }
@@ -72,7 +68,7 @@ class Normalizer {
     }
     if (pattern->as<Service>() != nullptr) return pattern;
     const PatternMap below = [this](const PatternPtr& part) { return normalize(part); };
-    return map_expressions(map_children(pattern, below), [&](const ExprPtr& expr) { return map_exists(expr, below); });
+    return map_subpatterns(pattern, below);
   }
 
  private:
@@ -99,7 +95,7 @@ class Normalizer {
       }
       operands.push_back(make_pattern(Distinct{make_pattern(std::move(graphs))}));
     }
-    return joined(std::move(operands));
+    return join_of(std::move(operands));
   }
 
   PatternPtr inside(const Graph& graph, const Slot& name) const {
@@ -114,7 +110,7 @@ class Normalizer {
     PatternPtr scoped = has_closure(input) ? make_pattern(Graph{graph.name, input}) : input;
     if (graph_.dataset != nullptr || needs_triple_in(input, graph.name)) return scoped;
     const PatternPtr exists = make_pattern(Slice{make_pattern(Project{any_triple_in(graph.name, fresh_), {}}), 0, 1});
-    return joined({exists, scoped});
+    return join_of({exists, scoped});
   }
 
   /// Inside GRAPH ?g, the variable is not yet bound to the graph's name (section 18.6). A pattern that mentions it
@@ -125,7 +121,8 @@ class Normalizer {
     const Slot name(is_plain ? variable : fresh_.next());
     PatternPtr result = inside(graph, name);
     if (!distributes_over_graphs(result, name)) result = make_pattern(Graph{name, result});
-    if (graph_.dataset != nullptr) result = joined({values_of(*name.variable(), graph_.dataset->named_graphs), result});
+    if (graph_.dataset != nullptr)
+      result = join_of({values_of(*name.variable(), graph_.dataset->named_graphs), result});
     if (is_plain) return result;
 
     const ExprPtr actual = make_expr(*name.variable());
@@ -158,7 +155,7 @@ class Normalizer {
           const Slot there = &part == &path.parts.back() ? to : Slot(fresh_.next());
           parts.push_back(lower(std::exchange(here, there), part, there));
         }
-        return joined(std::move(parts));
+        return join_of(std::move(parts));
       case Path::Kind::ZeroOrOne:
       case Path::Kind::ZeroOrMore:
       case Path::Kind::OneOrMore: break;

@@ -19,7 +19,7 @@ bool is_slow(const Plan& plan) {
   const auto* fetch = plan.as<op::Fetch>();
   return fetch != nullptr && fetch->subquery.key_variables.empty() && plan.estimated_rows >= kSlowSideRows &&
          std::ranges::any_of(fetch->subquery.sources,
-                             [](const federation::Source* source) { return source->row_cost() > 1; });
+                             [](const federation::Source* source) { return source->traits().is_remote(); });
 }
 
 /// For each step, the variables that both sides always bind.

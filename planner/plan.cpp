@@ -17,8 +17,7 @@ Bindings within(const Bindings& bindings, const VariableSet& kept) {
 
 Bindings after_join(Bindings left, const PlanPtr& right, const sparql::JoinSemantics& semantics) {
   if (semantics.kind == sparql::JoinKind::Inner) left.certain |= right->certain;
-  if (semantics.kind == sparql::JoinKind::Inner || semantics.kind == sparql::JoinKind::Left)
-    left.possible |= right->possible;
+  if (semantics.gives_pairs()) left.possible |= right->possible;
   Bindings kept = within(left, semantics.output);
   if (semantics.kind == sparql::JoinKind::Mark) kept.possible.insert(semantics.mark);
   return kept;
@@ -102,6 +101,14 @@ std::shared_ptr<const op::JoinStep> make_step(const Plan& left, op::JoinStep ste
 
 PlanPtr empty_plan() { return rows_plan(0); }
 PlanPtr unit_plan() { return rows_plan(1); }
+
+PlanPtr union_plan(std::vector<PlanPtr> inputs) {
+  std::erase_if(inputs, [](const PlanPtr& input) { return input->is_empty(); });
+  if (inputs.size() <= 1) return inputs.empty() ? empty_plan() : inputs.front();
+  double rows = 0;
+  for (const PlanPtr& input : inputs) rows += input->estimated_rows;
+  return make_plan(op::Union{std::move(inputs)}, rows);
+}
 
 std::vector<PlanPtr> inputs(const Plan& plan) {
   using Inputs = std::vector<PlanPtr>;

@@ -155,6 +155,8 @@ PlanPtr make_plan(Plan::Op op, std::optional<double> estimated_rows = std::nullo
 /// Derives the variables of a step that follows `left`.
 std::shared_ptr<const op::JoinStep> make_step(const Plan& left, op::JoinStep step);
 PlanPtr empty_plan();
+/// Of those that are not known to be empty.
+PlanPtr union_plan(std::vector<PlanPtr> inputs);
 /// The one solution that binds nothing.
 PlanPtr unit_plan();
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "planner/correlation.h"
+#include "planner/equality_join.h"
 #include "planner/planner.h"
 
 namespace weft::planner {
@@ -99,6 +100,23 @@ std::vector<Planner::Operand> Planner::in_join_order(std::vector<Operand> operan
   return ordered;
 }
 
+// To the search for an order, two operands that a condition equates then share a variable.
+void Planner::link_by_equalities(std::vector<Operand>& operands, const std::vector<ExprPtr>& conditions) {
+  for (const ExprPtr& test : conditions) {
+    std::vector<Operand*> read;
+    for (Operand& operand : operands) {
+      if (operand.certain.intersects(test->variables)) read.push_back(&operand);
+    }
+    const auto is_equated = [&](const Operand* other) {
+      return equality_between(test, read[0]->certain, other->certain).has_value();
+    };
+    const auto second = std::ranges::find_if(read, is_equated);
+    if (second == read.end()) continue;
+    const Variable link = fresh_.next();
+    for (Operand* operand : {read[0], *second}) operand->input.size.domains[link] = operand->input.size.rows;
+  }
+}
+
 PlanPtr Planner::plan_join(const PatternPtr& pattern, std::vector<ExprPtr> conditions, const Demand& demand) {
   std::vector<Operand> operands = operands_of(pattern, demand);
   for (Operand& operand : operands) {
@@ -109,6 +127,7 @@ PlanPtr Planner::plan_join(const PatternPtr& pattern, std::vector<ExprPtr> condi
         take_if(conditions, [&](const ExprPtr& test) { return operand.certain.includes(test->variables); });
     operand.input.size.rows *= selectivity(conjunction(operand.filters));
   }
+  if (rules_.has(Rule::EqualityJoin)) link_by_equalities(operands, conditions);
   return plan_chain(in_join_order(std::move(operands), demand), std::move(conditions), demand);
 }
 

@@ -89,7 +89,7 @@ PlanPtr Planner::join_with(PlanPtr left, const Operand& right, JoinSemantics sem
                            const Demand& demand) {
   op::JoinStep step{.keys = key_flow(*left, right, demand)};
   step.keys.selectivity = rows / std::max(left->estimated_rows, 1e-9);
-  const bool gives_pairs = semantics.kind == JoinKind::Inner || semantics.kind == JoinKind::Left;
+  const bool gives_pairs = semantics.gives_pairs();
 
   const VariableSet offered = right.input.possible | demand.scope.carried();
   Demand of_right = Demand::of_all(demand.scope, left->possible & offered);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "planner/planner.h"
+#include "sparql/traversal.h"
 
 namespace weft::planner {
 
@@ -14,6 +15,12 @@ constexpr double kManyValues = 1000;
 bool ignores_duplicates(const Aggregate& aggregate) {
   using enum Aggregate::Kind;
   return aggregate.distinct || aggregate.kind == Min || aggregate.kind == Max || aggregate.kind == Sample;
+}
+
+/// Null unless the pattern is [Distinct or Reduced] Project.
+const Project* projection_of(const Pattern& pattern) {
+  const bool has_modifier = pattern.as<Distinct>() != nullptr || pattern.as<Reduced>() != nullptr;
+  return has_modifier ? children(pattern).front()->as<Project>() : pattern.as<Project>();
 }
 
 /// Inside a sub-select, only the variables that it selects are the outer ones.
@@ -29,15 +36,18 @@ void hide_unselected(Outer& outer, VariableSet visible) {
 
 PlanPtr Planner::plan_filter(const Filter& filter, const Demand& demand) {
   std::vector<ExprPtr> early;
+  std::vector<ExprPtr> random;
   std::vector<ExprPtr> late;
-  for (const ExprPtr& condition : conjuncts(filter.condition)) {
-    (condition->deterministic && !condition->has_exists ? early : late).push_back(condition);
-  }
+  for (const ExprPtr& condition : conjuncts(filter.condition))
+    (condition->has_exists ? late : condition->deterministic ? early : random).push_back(condition);
+  if (!random.empty()) late.push_back(conjunction(std::move(random)));
   const ExprPtr rest = conjunction(late);
   PlanPtr result = plan_join(filter.input, early, rest ? demand.of_input(rest->variables) : demand);
   result = with_carried_variables(result, demand.of_input(filter.condition->variables));
+  const VariableSet without_marks = result->possible;
   for (const ExprPtr& condition : late) {
     if (result->is_empty()) break;
+    if (result->possible.size() > without_marks.size()) result = make_plan(op::Project{result, without_marks});
     const ExprPtr marked = mark_exists(condition, result, demand);
     result = make_plan(op::Filter{result, marked}, result->estimated_rows * selectivity(condition));
   }
@@ -54,20 +64,25 @@ PlanPtr Planner::plan_extend(const Extend& extend, const Demand& demand) {
   return make_plan(op::Extend{input, extend.variable, value});
 }
 
-PlanPtr Planner::plan_project(const Project& project, const Demand& demand) {
-  const VariableSet selected(project.variables);
-  Demand of_input = demand;
-  of_input.variables = demand.variables & selected;
-  if (of_input.scope.outer) {
-    const Variable* graph = demand.scope.graph.variable();
-    hide_unselected(*of_input.scope.outer, graph != nullptr ? selected | VariableSet{*graph} : selected);
-  }
-  PlanPtr result = plan(project.input, of_input);
-  if (result->is_empty()) return result;
-  const VariableSet kept = of_input.variables | of_input.scope.carried();
-  if (!kept.includes(result->possible)) result = make_plan(op::Project{result, kept});
-  if (!demand.scope.outer || demand.scope.outer->variables == of_input.scope.outer->variables) return result;
+PlanPtr Planner::inside_select(const Project& select, const Demand& demand,
+                               const std::function<PlanPtr(const Demand&)>& plan_inside) {
+  const VariableSet selected(select.variables);
+  Demand inside = demand;
+  inside.variables = demand.variables & selected;
+  if (!demand.scope.outer) return plan_inside(inside);
+  const Variable* graph = demand.scope.graph.variable();
+  hide_unselected(*inside.scope.outer, graph != nullptr ? selected | VariableSet{*graph} : selected);
+  PlanPtr result = plan_inside(inside);
+  if (result->is_empty() || demand.scope.outer->variables == inside.scope.outer->variables) return result;
   return join_with(result, {.what = seed_plan(*demand.scope.outer)}, {}, result->estimated_rows, demand);
+}
+
+PlanPtr Planner::plan_project(const Project& project, const Demand& demand) {
+  return inside_select(project, demand, [&](const Demand& inside) {
+    const PlanPtr result = plan(project.input, inside);
+    const VariableSet kept = inside.variables | inside.scope.carried();
+    return result->is_empty() || kept.includes(result->possible) ? result : make_plan(op::Project{result, kept});
+  });
 }
 
 PlanPtr Planner::plan_distinct(const PatternPtr& input, const Demand& demand) {
@@ -81,6 +96,13 @@ PlanPtr Planner::plan_distinct(const PatternPtr& input, const Demand& demand) {
 
 PlanPtr Planner::plan_slice(const Slice& slice, const Demand& demand) {
   if (slice.limit == 0) return empty_plan();
+  const Project* select = projection_of(*slice.input);
+  if (select == nullptr) return plan_rows_in_range(slice, demand);
+  // The outer variables that a sub-select hides come back by a join, which would lose the order beneath the slice.
+  return inside_select(*select, demand, [&](const Demand& inside) { return plan_rows_in_range(slice, inside); });
+}
+
+PlanPtr Planner::plan_rows_in_range(const Slice& slice, const Demand& demand) {
   Demand of_input = Demand::of_all(demand.scope, demand.variables);
   // Not all outer variables: the pattern may bind one that the outer solution leaves unbound.
   VariableSet partition = demand.scope.carried();

@@ -23,13 +23,6 @@ PlanPtr unify(PlanPtr input, const Slot& slot, const ExprPtr& value) {
   return make_plan(op::Filter{std::move(input), make_call(Function::SameTerm, {expr_of(slot), value})});
 }
 
-PlanPtr union_of(std::vector<PlanPtr> inputs) {
-  std::erase_if(inputs, [](const PlanPtr& input) { return input->is_empty(); });
-  if (inputs.size() <= 1) return inputs.empty() ? empty_plan() : inputs.front();
-  const double rows = inputs[0]->estimated_rows + inputs[1]->estimated_rows;
-  return make_plan(op::Union{std::move(inputs)}, rows);
-}
-
 }  // namespace
 
 PatternPtr Planner::path_step(const Path& path, const Variable& from, const Variable& to, const Scope& scope) {
@@ -58,7 +51,8 @@ Size Planner::size_of_path(const PathPattern& path, const Scope& scope) {
   } else if (may_have_no_steps(path.path)) {
     // Without keys, it reads every triple of the federation to find the nodes.
     size.fetched_rows = std::max(1e9, size.fetched_rows);
-    size.row_cost = std::max(size.row_cost, scope.members->empty() ? 1 : scope.members->front().source->row_cost());
+    size.row_cost =
+        std::max(size.row_cost, scope.members->empty() ? 1 : scope.members->front().source->traits().row_cost);
   }
   return size;
 }
@@ -78,8 +72,8 @@ PlanPtr Planner::plan_path(const PathPattern& path, const Demand& demand) {
   own.scope.outer.reset();
   if (!may_have_no_steps(path.path)) return plan_steps(directed.subject, directed.path, directed.object, own);
   if (!demand.scope.outer || directed.subject.term() != nullptr) {
-    return union_of({plan_no_steps(directed.subject, directed.object, own),
-                     plan_steps(directed.subject, directed.path, directed.object, own)});
+    return union_plan({plan_no_steps(directed.subject, directed.object, own),
+                       plan_steps(directed.subject, directed.path, directed.object, own)});
   }
 
   // An end that EXISTS has replaced by a value is a constant: it matches itself even if no triple holds it.
@@ -91,8 +85,8 @@ PlanPtr Planner::plan_path(const PathPattern& path, const Demand& demand) {
   const ExprPtr has_value = make_call(Function::SameTerm, {either, either});
   const PlanPtr given = make_plan(op::Filter{seed_plan(outer), has_value});
   const PlanPtr both =
-      union_of({with_carried_variables(unify(unify(given, path.subject, either), path.object, either), all),
-                join_with(seed_plan(outer), operand, {}, outer.rows, all)});
+      union_plan({with_carried_variables(unify(unify(given, path.subject, either), path.object, either), all),
+                  join_with(seed_plan(outer), operand, {}, outer.rows, all)});
   return both->is_empty() ? both : make_plan(op::Distinct{both, all.variables});
 }
 

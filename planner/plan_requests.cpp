@@ -170,16 +170,26 @@ PlanPtr Planner::first_rows_of_each(const PlanPtr& fetch, const std::vector<Orde
   if (fetch->as<op::Fetch>() == nullptr) return nullptr;
   op::Fetch first = *fetch->as<op::Fetch>();
   federation::Request& request = first.subquery.request;
-  // The source's data must be all that decides the order.
-  if (std::ranges::any_of(keys, [](const OrderKey& key) { return key.value->has_exists; })) return nullptr;
+  // The source's data must be all that decides the order, and not by a variable that a sub-select hides.
+  const auto is_decided_here = [&](const OrderKey& key) {
+    return key.value->has_exists || !fetch->possible.includes(key.value->variables & request.pattern->possible);
+  };
+  if (std::ranges::any_of(keys, is_decided_here)) return nullptr;
   if (request.pattern->as<Bgp>() == nullptr || !first.subquery.key_variables.empty()) return nullptr;
   PatternPtr pattern = request.pattern;
   if (const ExprPtr condition = conjunction(request.filters)) pattern = make_pattern(Filter{pattern, condition});
   pattern =
       make_pattern(Slice{make_pattern(Project{make_pattern(OrderBy{pattern, keys}), request.variables}), 0, rows});
   const auto evaluates = [&](const federation::Source* source) { return source->evaluates(pattern); };
-  if (!std::ranges::all_of(first.subquery.sources, evaluates)) return nullptr;
-  request = {.pattern = pattern, .variables = request.variables};
+  // A wrapper may drop rows after its source has picked the first.
+  const auto wraps = [](const federation::Source* source) { return source->wrapped() != nullptr; };
+  if (std::ranges::all_of(first.subquery.sources, evaluates)) {
+    request = {.pattern = pattern, .variables = request.variables};
+  } else if (std::ranges::none_of(first.subquery.sources, wraps)) {
+    request.first = {keys.front(), rows};
+  } else {
+    return nullptr;
+  }
   const auto most_rows = static_cast<double>(rows * first.subquery.sources.size());
   return make_plan(std::move(first), std::min(fetch->estimated_rows, most_rows));
 }
@@ -195,9 +205,8 @@ std::optional<std::vector<Member>> Planner::sole_member(const PatternPtr& patter
       sole = more;
     }
   };
-  const PatternMap add_part = [&](const PatternPtr& part) {
+  const auto add_part = [&](const PatternPtr& part) {
     if (sole) add(sole_member(part, scope));
-    return part;
   };
   if (pattern->as<Graph>() || pattern->as<Service>()) sole.reset();
   if (const auto* path = pattern->as<PathPattern>()) {
@@ -209,8 +218,7 @@ std::optional<std::vector<Member>> Planner::sole_member(const PatternPtr& patter
   if (const auto* bgp = pattern->as<Bgp>()) {
     for (const TriplePattern& triple : bgp->triples) add(leaf_of(triple, *scope.members).members);
   }
-  std::ranges::for_each(children(*pattern), add_part);
-  for (const ExprPtr& expr : expressions(*pattern)) map_exists(expr, add_part);
+  std::ranges::for_each(subpatterns(*pattern), add_part);
   return sole_members_[pattern] = sole;
 }
 

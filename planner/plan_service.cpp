@@ -1,9 +1,7 @@
 // SERVICE. A standard endpoint gets the body as it was written. For any other source, and where the body holds what the
 // endpoint cannot know, weft evaluates it over that one source.
-#include "federation/access/granted_source.h"
-#include "federation/endpoint/endpoint_source.h"
 #include "federation/endpoint/engine_services.h"
-#include "federation/view/view_source.h"
+#include "federation/endpoint/profile.h"
 #include "planner/correlation.h"
 #include "planner/planner.h"
 #include "sparql/own_functions.h"
@@ -35,13 +33,11 @@ bool Planner::is_sent_whole(const Service& service, const Scope& scope) {
         "> is a feature of one engine; put it, with the patterns that it works on, inside a SERVICE to that endpoint");
   }
   federation::Source& source = directory_.service(address_of(service));
-  if (dynamic_cast<federation::GrantedSource*>(&source) != nullptr) return false;
-  if (dynamic_cast<federation::ViewSource*>(&source) != nullptr) return false;
-  if (source.keeps_blank_labels() || has_endpoint_service(service.input) || calls_own_function(service.input))
-    return false;
+  if (!source.traits().is_endpoint || source.wrapped() != nullptr) return false;
+  if (has_endpoint_service(service.input) || calls_own_function(service.input)) return false;
   if (scope.outer && depends_on_outer(service.input, scope.outer->variables)) return false;
   if (federation::needs_its_engine(service.input)) return true;
-  const federation::Profile* profile = profile_of(source);
+  const federation::Profile* profile = source.engine();
   if (profile != nullptr && !profile->standard_expressions) return false;
   const bool has_parts = directory_.is_in_catalog(source) && directory_.parts_of(source).size() > 1;
   return !has_parts && !source.config().union_default_graph;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "federation/endpoint/endpoint_source.h"
 #include "federation/endpoint/engine_services.h"
 #include "planner/correlation.h"
 #include "sparql/evaluator.h"
@@ -18,8 +17,7 @@ namespace {
 
 PatternPtr without_services(const PatternPtr& pattern) {
   if (pattern->as<Service>() != nullptr) return make_pattern(Bgp{});
-  return map_expressions(map_children(pattern, without_services),
-                         [](const ExprPtr& expr) { return map_exists(expr, without_services); });
+  return map_subpatterns(pattern, without_services);
 }
 
 /// Whether the order of its rows is part of its answer.
@@ -76,18 +74,13 @@ void Planner::add_questions(const PatternPtr& pattern, const Scope& scope, Quest
     if (is_sent_whole(*service, scope)) {
       // Whether it may be depends on the engine, which a probe of no patterns finds out.
       federation::Source& source = directory_.service((*service->address.term())->text());
-      if (profile_of(source) == nullptr && !federation::needs_its_engine(service->input))
+      if (source.engine() == nullptr && !federation::needs_its_engine(service->input))
         questions.patterns.try_emplace(&source);
       return;
     }
     add_questions(opened(pattern).body, opened(pattern).scope, questions);
   } else {
-    const PatternMap add = [&](const PatternPtr& part) {
-      add_questions(part, scope, questions);
-      return part;
-    };
-    std::ranges::for_each(children(*pattern), add);
-    for (const ExprPtr& expr : expressions(*pattern)) map_exists(expr, add);
+    for (const PatternPtr& part : subpatterns(*pattern)) add_questions(part, scope, questions);
   }
 }
 
@@ -99,7 +92,9 @@ PlanPtr Planner::plan(const PatternPtr& pattern, const Demand& demand) {
     own.distinct = own.counts = false;
     if (demand.distinct) own.limit.reset();
   }
-  if (own.scope.outer && !depends_on_outer(pattern, own.scope.outer->variables)) {
+  // A join keeps no order, so the outer rows must meet an ordered pattern beneath its sort.
+  const bool keeps_order = is_ordered(*pattern) && pattern->as<Slice>() == nullptr;
+  if (own.scope.outer && !keeps_order && !depends_on_outer(pattern, own.scope.outer->variables)) {
     return with_carried_variables(plan_join(pattern, {}, own), own);
   }
   if (PlanPtr whole = is_ordered(*pattern) ? nullptr : plan_at_one_source(pattern, own)) return whole;
@@ -135,15 +130,10 @@ PlanPtr Planner::plan_node(const PatternPtr& pattern, const Demand& demand) {
 }
 
 PlanPtr Planner::plan_union(const Union& alternatives, const Demand& demand) {
-  op::Union all;
-  double rows = 0;
-  for (const PatternPtr& operand : alternatives.operands) {
-    PlanPtr branch = plan(operand, demand);
-    rows += branch->estimated_rows;
-    if (!branch->is_empty()) all.inputs.push_back(std::move(branch));
-  }
-  if (all.inputs.size() <= 1) return all.inputs.empty() ? empty_plan() : all.inputs.front();
-  return make_plan(std::move(all), rows);
+  std::vector<PlanPtr> branches;
+  branches.reserve(alternatives.operands.size());
+  for (const PatternPtr& operand : alternatives.operands) branches.push_back(plan(operand, demand));
+  return union_plan(std::move(branches));
 }
 
 PlanPtr Planner::plan_graph(const Graph& graph, const Demand& demand) {
@@ -155,9 +145,14 @@ PlanPtr Planner::plan_graph(const Graph& graph, const Demand& demand) {
   if (name == nullptr || !demand.scope.outer || !demand.scope.outer->variables.contains(*name) || result->is_empty())
     return result;
   // A solution that matches no triple has its name from the outer row, and that may be the name of no graph.
-  const Operand all_graphs{.what = plan(graph_names(*name, demand.scope.graph.dataset, fresh_),
-                                        Demand::of_all({demand.scope.members}, {*name}))};
-  return join_with(result, all_graphs, {}, result->estimated_rows, input);
+  return join_with_graph_names(result, result->estimated_rows, input);
+}
+
+PlanPtr Planner::join_with_graph_names(const PlanPtr& left, double rows, const Demand& demand) {
+  const Variable& name = *demand.scope.graph.variable();
+  const Demand names = Demand::of_all({demand.scope.members}, {name});
+  return join_with(left, {.what = plan(graph_names(name, demand.scope.graph.dataset, fresh_), names)}, {}, rows,
+                   demand);
 }
 
 // A pattern that does not bind what its scope carries has the same solutions for each outer row and in each graph.
@@ -168,12 +163,8 @@ PlanPtr Planner::with_carried_variables(PlanPtr plan, const Demand& demand) {
     plan = join_with(plan, seed, {}, plan->estimated_rows * scope.outer->rows, demand);
   }
   const Variable* graph = scope.graph.variable();
-  if (graph != nullptr && !plan->is_empty() && !plan->certain.contains(*graph)) {
-    const Demand names = Demand::of_all({scope.members}, {*graph});
-    const Operand all_graphs{.what = this->plan(graph_names(*graph, scope.graph.dataset, fresh_), names)};
-    plan = join_with(plan, all_graphs, {}, plan->estimated_rows * 10, demand);
-  }
-  return plan;
+  if (graph == nullptr || plan->is_empty() || plan->certain.contains(*graph)) return plan;
+  return join_with_graph_names(plan, plan->estimated_rows * 10, demand);
 }
 
 const Size& Planner::size_of(const PatternPtr& pattern, const Scope& scope) {

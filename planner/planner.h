@@ -53,6 +53,8 @@ class Planner {
   PlanPtr plan_node(const PatternPtr& pattern, const Demand& demand);
   PlanPtr plan_union(const sparql::Union& alternatives, const Demand& demand);
   PlanPtr plan_graph(const sparql::Graph& graph, const Demand& demand);
+  /// For a scope whose graph is a variable.
+  PlanPtr join_with_graph_names(const PlanPtr& left, double rows, const Demand& demand);
   PlanPtr with_carried_variables(PlanPtr plan, const Demand& demand);
   const Size& size_of(const PatternPtr& pattern, const Scope& scope);
   Size derive_size(const PatternPtr& pattern, const Scope& scope);
@@ -60,9 +62,13 @@ class Planner {
   // plan_modifiers.cpp
   PlanPtr plan_filter(const sparql::Filter& filter, const Demand& demand);
   PlanPtr plan_extend(const sparql::Extend& extend, const Demand& demand);
+  /// Plans in the scope that a sub-select has, and adds the outer variables that it hides afterwards.
+  PlanPtr inside_select(const sparql::Project& select, const Demand& demand,
+                        const std::function<PlanPtr(const Demand&)>& plan_inside);
   PlanPtr plan_project(const sparql::Project& project, const Demand& demand);
   PlanPtr plan_distinct(const PatternPtr& input, const Demand& demand);
   PlanPtr plan_slice(const sparql::Slice& slice, const Demand& demand);
+  PlanPtr plan_rows_in_range(const sparql::Slice& slice, const Demand& demand);
   PlanPtr plan_order(const sparql::OrderBy& order, const Demand& demand);
   PlanPtr plan_group(const sparql::Group& group, const Demand& demand);
 
@@ -91,7 +97,7 @@ class Planner {
   PlanPtr plan_at_one_source(const PatternPtr& pattern, const Demand& demand);
   PlanPtr make_fetch(const PatternPtr& pattern, const Leaf& leaf, std::vector<ExprPtr> filters,
                      const Demand& demand) const;
-  /// `fetch` with each source sending only its first rows, or null if one cannot.
+  /// `fetch` with each source asked for only its first rows; null where that could be wrong.
   static PlanPtr first_rows_of_each(const PlanPtr& fetch, const std::vector<sparql::OrderKey>& keys, uint64_t rows);
   std::optional<std::vector<Member>> sole_member(const PatternPtr& pattern, const Scope& scope);
 
@@ -110,6 +116,7 @@ class Planner {
   PlanPtr plan_chain(const std::vector<Operand>& operands, std::vector<ExprPtr> conditions, const Demand& demand);
   std::vector<Operand> operands_of(const PatternPtr& pattern, const Demand& demand);
   Operand operand_of(const PatternPtr& pattern, const Scope& scope);
+  void link_by_equalities(std::vector<Operand>& operands, const std::vector<ExprPtr>& conditions);
   std::vector<Operand> in_join_order(std::vector<Operand> operands, const Demand& demand) const;
   PlanPtr plan_operand(const Operand& operand, Demand demand);
   /// Null unless the product has a limit that a factor may be cut to.

@@ -57,7 +57,7 @@ QueryPattern describe(const Query& query, FreshVariables& fresh) {
 }  // namespace
 
 QueryPattern query_pattern(Query query, const std::vector<federation::Source*>& members, FreshVariables& fresh) {
-  const bool has_one_endpoint = members.size() == 1 && !members[0]->keeps_blank_labels() && !query.dataset;
+  const bool has_one_endpoint = members.size() == 1 && members[0]->traits().is_endpoint && !query.dataset;
   if (has_one_endpoint && !has_endpoint_service(query.pattern) && federation::needs_its_engine(query.pattern)) {
     query.pattern = make_pattern(Service{Slot(rdf::OwnedTerm::iri("urn:source:" + members[0]->name())), query.pattern});
   }

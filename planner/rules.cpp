@@ -14,13 +14,14 @@ using namespace sparql;
 namespace {
 
 // clang-format off
-constexpr std::array<std::string_view, static_cast<size_t>(Rule::HeavyKeys) + 1> kNames = {
+constexpr auto kNames = std::to_array<std::string_view>({
     "filter_pushdown", "filter_to_values", "source_selection", "remembered_statistics", "summaries", "iri_ranges",
     "exclusive_groups", "whole_subqueries", "source_filters", "join_order", "shared_requests", "equality_join",
     "semi_join", "distinct_pushdown", "limit_pushdown", "top_k", "bulking", "early_aggregation", "symmetric_join",
     "hash_partitioning", "range_partitioning", "index_partitioning", "partial_repartitioning", "unique_keys",
-    "scheme_pushdown", "broadcast", "heavy_keys"};
+    "scheme_pushdown", "broadcast", "heavy_keys"});
 // clang-format on
+static_assert(kNames.size() == kRuleCount);
 
 struct Rewrite {
   Rule rule;
@@ -35,7 +36,7 @@ PatternPtr apply_from_top(const PatternPtr& pattern, const Rewrite& rewrite) {
   const PatternMap below = [&](const PatternPtr& part) { return apply_from_top(part, rewrite); };
   PatternPtr result = pattern;
   while (PatternPtr changed = rewrite.apply(result)) result = std::move(changed);
-  return map_expressions(map_children(result, below), [&](const ExprPtr& expr) { return map_exists(expr, below); });
+  return map_subpatterns(result, below);
 }
 
 }  // namespace

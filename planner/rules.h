@@ -40,8 +40,9 @@ enum class Rule {
   Broadcast,
   HeavyKeys,
 };
+inline constexpr size_t kRuleCount = static_cast<size_t>(Rule::HeavyKeys) + 1;
 
-/// In the order of Rule.
+/// In the order of Rule. A new rule goes before the last, and its name into rules.cpp.
 std::span<const std::string_view> rule_names();
 
 class Rules {
@@ -54,7 +55,7 @@ class Rules {
   sparql::PatternPtr rewrite(const sparql::PatternPtr& pattern) const;
 
  private:
-  std::bitset<32> off_;
+  std::bitset<kRuleCount> off_;
 };
 
 // The rules that rewrite the algebra. Each looks at one node, and returns null where it does not apply.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "federation/database_source.h"
-
 namespace weft::planner {
 namespace {
 
@@ -43,9 +41,9 @@ void add_matches(Size& size, const sparql::TriplePattern& triple, const federati
   if (triple.graph) add(*triple.graph, 10);
   size.rows += known.rows;
   size.fetched_rows += known.rows;
-  size.row_cost = std::max(size.row_cost, source.row_cost());
-  if (const auto* database = dynamic_cast<const federation::DatabaseSource*>(&source))
-    size.request_rows = std::max(size.request_rows, database->statement_rows());
+  const federation::Traits traits = source.traits();
+  size.row_cost = std::max(size.row_cost, traits.row_cost);
+  size.request_rows = std::max(size.request_rows, traits.request_rows);
   ++size.sources;
 }
 
@@ -56,16 +54,12 @@ double bounded_rows(double estimate, double left_rows, double right_rows) {
                     kMostRows);
 }
 
-double joined_rows(const Size& left, const Size& right) {
+Size joined(Size left, const Size& right) {
   double rows = left.rows * right.rows;
   for (const auto& [variable, values] : right.domains) {
     if (left.domains.contains(variable)) rows /= std::max(left.domain(variable), values);
   }
-  return bounded_rows(rows, left.rows, right.rows);
-}
-
-Size joined(Size left, const Size& right) {
-  left.rows = joined_rows(left, right);
+  left.rows = bounded_rows(rows, left.rows, right.rows);
   for (const auto& [variable, values] : right.domains) {
     double& domain = left.domains.try_emplace(variable, values).first->second;
     domain = std::min(domain, values);

@@ -6,8 +6,7 @@
 
 namespace weft::planner {
 
-/// What a request costs beyond its rows, in rows. It is about the same ratio for most kinds of source.
-inline constexpr double kRequestRows = 150;
+inline constexpr double kRequestRows = federation::Traits().request_rows;
 
 /// An estimate of a pattern's solutions, and of the work to get them. It steers cost only.
 struct Size {
@@ -34,7 +33,6 @@ void add_matches(Size& size, const sparql::TriplePattern& triple, const federati
                  const federation::Estimate* estimate);
 /// The estimate of a join, kept within what is plausible for the sizes of its sides.
 double bounded_rows(double estimate, double left_rows, double right_rows);
-double joined_rows(const Size& left, const Size& right);
 Size joined(Size left, const Size& right);
 Size united(Size left, const Size& right);
 /// The share of rows that a condition is expected to keep.

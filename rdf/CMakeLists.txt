@@ -7,6 +7,8 @@ weft_library(weft_rdf
   row_set.cpp
   temporary_file.cpp
   term.cpp
+  terminal.cpp
+  unicode.cpp
 )
 target_link_libraries(weft_rdf PRIVATE PkgConfig::XXHASH)
 

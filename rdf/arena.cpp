@@ -4,6 +4,8 @@
 #include <charconv>
 #include <optional>
 
+#include "rdf/unicode.h"
+
 namespace weft::rdf {
 namespace {
 
@@ -16,8 +18,6 @@ std::optional<int64_t> canonical_integer(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
-
-bool is_alphanumeric(char c) { return (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z'); }
 
 }  // namespace
 

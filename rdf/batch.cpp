@@ -20,13 +20,6 @@ bool find_from(std::span<const Variable> variables, std::string_view variable, s
 }
 
 template <class T>
-std::vector<T> gather(const std::vector<T>& values, std::span<const uint32_t> selection) {
-  std::vector<T> taken(selection.size());
-  for (size_t i = 0; i < selection.size(); ++i) taken[i] = values[selection[i]];
-  return taken;
-}
-
-template <class T>
 void compact(std::vector<T>& values, std::span<const uint32_t> selection) {
   for (size_t i = 0; i < selection.size(); ++i) values[i] = values[selection[i]];
   values.resize(selection.size());
@@ -150,7 +143,7 @@ void Batch::append(Batch other) {
 size_t Batch::bytes() const {
   size_t total = counts.size() * sizeof(Count) + columns.size() * rows * sizeof(Term);
   for (const Column& column : columns) {
-    for (const Term term : column) total += term.text().size();
+    for (const Term term : column) total += term.text().size() + (term.has_suffix() ? term.suffix().size() : 0);
   }
   return total;
 }

@@ -80,6 +80,14 @@ Selection rows_where(size_t rows, const Test& test) {
   return selection;
 }
 
+/// The selected values, or none of none.
+template <class T>
+std::vector<T> gather(const std::vector<T>& values, std::span<const uint32_t> selection) {
+  std::vector<T> taken(values.empty() ? 0 : selection.size());
+  for (size_t i = 0; i < taken.size(); ++i) taken[i] = values[selection[i]];
+  return taken;
+}
+
 /// Some variables of a batch, in a fixed order. Those that it lacks read as unbound. The batch must outlive this.
 class Columns {
  public:

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
+#include "rdf/unicode.h"
+
 namespace weft::rdf {
 namespace {
-
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
 /// The length of the scheme with its colon, or 0.
 size_t scheme_length(std::string_view iri) {
   if (iri.empty() || !is_letter(iri[0])) return 0;
-  const auto end = std::ranges::find_if_not(
-      iri, [](char c) { return is_letter(c) || (c >= '0' && c <= '9') || c == '+' || c == '-' || c == '.'; });
+  const auto end =
+      std::ranges::find_if_not(iri, [](char c) { return is_alphanumeric(c) || c == '+' || c == '-' || c == '.'; });
   return end != iri.end() && *end == ':' ? end - iri.begin() + 1 : 0;
 }
 
@@ -59,12 +59,7 @@ std::string merge_paths(const Parts& base, std::string_view path) {
 
 bool is_absolute_iri(std::string_view iri) { return scheme_length(iri) != 0; }
 
-bool has_only_iri_characters(std::string_view iri) {
-  return std::ranges::none_of(iri, [](unsigned char c) {
-    return c <= ' ' || c == '<' || c == '>' || c == '"' || c == '{' || c == '}' || c == '|' || c == '^' || c == '`' ||
-           c == '\\';
-  });
-}
+bool has_only_iri_characters(std::string_view iri) { return std::ranges::all_of(iri, is_iri_byte); }
 
 std::string resolve_iri(std::string_view base, std::string_view reference) {
   if (base.empty() || is_absolute_iri(reference)) return std::string(reference);

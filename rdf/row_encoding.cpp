@@ -5,11 +5,6 @@
 namespace weft::rdf {
 namespace {
 
-bool has_suffix(TermType type) { return type == TermType::LangString || type == TermType::OtherLiteral; }
-std::string_view suffix_of(Term term) {
-  return term.type() == TermType::LangString ? term.language() : term.datatype();
-}
-
 template <class Value>
 char* put(char* out, Value value) {
   return static_cast<char*>(std::memcpy(out, &value, sizeof value)) + sizeof value;
@@ -20,15 +15,14 @@ char* put_text(char* out, std::string_view text) {
 }
 
 size_t most_bytes(Term term) {
-  return sizeof(TermType) + sizeof(int64_t) + term.text().size() +
-         (has_suffix(term.type()) ? suffix_of(term).size() : 0);
+  return sizeof(TermType) + sizeof(int64_t) + term.text().size() + (term.has_suffix() ? term.suffix().size() : 0);
 }
 
 char* put_term(char* out, Term term) {
   out = put(out, term.type());
   if (term.type() == TermType::SmallInteger) return put(out, term.small_integer());
   if (term.is_bound()) out = put_text(out, term.text());
-  return has_suffix(term.type()) ? put_text(out, suffix_of(term)) : out;
+  return term.has_suffix() ? put_text(out, term.suffix()) : out;
 }
 
 struct Reader {
@@ -51,7 +45,7 @@ struct Reader {
     if (type == TermType::Unbound) return {};
     if (type == TermType::SmallInteger) return Term::integer(get<int64_t>());
     const std::string_view form = text();
-    if (!has_suffix(type)) return Term::view(type, form);
+    if (type != TermType::LangString && type != TermType::OtherLiteral) return Term::view(type, form);
     return type == TermType::LangString ? arena.lang_string(form, text()) : arena.spelled_out(form, text());
   }
 

@@ -1,12 +1,12 @@
 #include "rdf/term.h"
 
-#include <strings.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <charconv>
 
 #include "rdf/escape.h"
+#include "rdf/unicode.h"
 #include "rdf/vocabulary.h"
 #include "weft/error.h"
 
@@ -62,7 +62,7 @@ bool Term::same_text(const Term& other) const {
   const std::string_view mine = suffix();
   const std::string_view theirs = other.suffix();
   if (type() == TermType::OtherLiteral) return mine == theirs;
-  return mine.size() == theirs.size() && strncasecmp(mine.data(), theirs.data(), mine.size()) == 0;
+  return equal_ignoring_ascii_case(mine, theirs);
 }
 
 LexicalForm::LexicalForm(Term term) : view_(term.text()) {

@@ -62,6 +62,13 @@ class Term {
   std::string_view language() const { return type() == TermType::LangString ? suffix() : std::string_view(); }
   /// Empty unless this is a literal.
   std::string_view datatype() const;
+  bool has_suffix() const { return type() == TermType::LangString || type() == TermType::OtherLiteral; }
+  /// Only if it has one: the language tag or datatype IRI, which follows the text behind its own 32-bit length.
+  std::string_view suffix() const {
+    uint32_t length = 0;
+    std::memcpy(&length, data_ + size(), sizeof length);
+    return {data_ + size() + sizeof length, length};
+  }
   uint32_t hash() const { return hash_; }
 
   friend bool operator==(const Term& a, const Term& b) {
@@ -73,13 +80,6 @@ class Term {
   friend class Arena;
 
   size_t size() const { return size_and_type_ >> 4; }
-  bool has_suffix() const { return type() == TermType::LangString || type() == TermType::OtherLiteral; }
-  /// The language tag or datatype IRI, which follows the text behind its own 32-bit length.
-  std::string_view suffix() const {
-    uint32_t length = 0;
-    std::memcpy(&length, data_ + size(), sizeof length);
-    return {data_ + size() + sizeof length, length};
-  }
   bool same_text(const Term& other) const;
 
   union {

@@ -3,10 +3,8 @@ weft_library(weft_sparql
   expression.cpp
   own_functions.cpp
   parameters.cpp
-  s_expression.cpp
   repeatable.cpp
   traversal.cpp
-  unicode.cpp
   variable_set.cpp
   eval/accumulator.cpp
   eval/arithmetic.cpp

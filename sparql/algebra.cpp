@@ -136,6 +136,29 @@ VariableSet TriplePattern::variables() const {
   return all.finish();
 }
 
+std::vector<Slot*> TriplePattern::slots() {
+  if (graph) return {&subject, &predicate, &object, &*graph};
+  return {&subject, &predicate, &object};
+}
+
+std::vector<const Slot*> TriplePattern::slots() const {
+  if (graph) return {&subject, &predicate, &object, &*graph};
+  return {&subject, &predicate, &object};
+}
+
+const TriplePattern* single_triple(const Pattern& pattern) {
+  const auto* bgp = pattern.as<Bgp>();
+  return bgp != nullptr && bgp->triples.size() == 1 ? &bgp->triples.front() : nullptr;
+}
+
+PatternPtr join_of(std::vector<PatternPtr> operands) {
+  return operands.size() == 1 ? operands.front() : make_pattern(Join{std::move(operands)});
+}
+
+PatternPtr union_of(std::vector<PatternPtr> operands) {
+  return operands.size() == 1 ? operands.front() : make_pattern(Union{std::move(operands)});
+}
+
 PatternPtr make_pattern(Pattern::Op op) {
   Bindings bindings = std::visit([](const auto& node) { return bindings_of(node); }, op);
   auto pattern = std::make_shared<Pattern>(

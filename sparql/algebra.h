@@ -40,6 +40,9 @@ struct TriplePattern {
   std::optional<Slot> graph;
 
   VariableSet variables() const;
+  /// Subject, predicate, object, and the graph if there is one.
+  std::vector<Slot*> slots();
+  std::vector<const Slot*> slots() const;
   friend bool operator==(const TriplePattern&, const TriplePattern&) = default;
 };
 
@@ -160,6 +163,11 @@ struct Pattern {
 };
 
 PatternPtr make_pattern(Pattern::Op op);
+/// Of one operand, each of these is that operand.
+PatternPtr join_of(std::vector<PatternPtr> operands);
+PatternPtr union_of(std::vector<PatternPtr> operands);
+/// Null unless the pattern is a Bgp of one triple.
+const TriplePattern* single_triple(const Pattern& pattern);
 
 /// The graphs that FROM and FROM NAMED choose.
 struct Dataset {

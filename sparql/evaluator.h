@@ -47,8 +47,11 @@ class Evaluator {
   std::unique_ptr<const Program> program_;
 };
 
+/// Of an expression without variables; unbound for an error.
+rdf::OwnedTerm constant_value(const ExprPtr& expr);
+
 /// BNODE(text) is the same node throughout one solution, across several Extends. It tells solutions apart by this
-/// column of integers, which the caller adds to the batch if it lacks one.
+/// column of integers from 0 up, which an Extend adds to a batch that lacks one.
 inline const Variable kSolutionNumber = "#solution";
 bool needs_solution_number(const ExprPtr& expr);
 

@@ -58,6 +58,10 @@ std::vector<ExprPtr> conjuncts(const ExprPtr& expr) {
   return out;
 }
 
+ExprPtr disjunction(std::vector<ExprPtr> conditions) {
+  return conditions.size() == 1 ? conditions.front() : make_call(Function::Or, std::move(conditions));
+}
+
 ExprPtr conjunction(std::vector<ExprPtr> conditions) {
   if (conditions.empty()) return nullptr;
   return conditions.size() == 1 ? conditions.front() : make_call(Function::And, std::move(conditions));

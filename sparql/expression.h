@@ -27,6 +27,7 @@ enum class Function : uint8_t {
   Abs, Round, Ceil, Floor, Rand,
   Now, Year, Month, Day, Hours, Minutes, Seconds, Timezone, Tz,
   Md5, Sha1, Sha256, Sha384, Sha512,
+  EqualityKey,  // Of plans alone: the same term for any two values that are equal.
   // clang-format on
 };
 
@@ -69,5 +70,7 @@ ExprPtr make_call(Function function, std::vector<ExprPtr> arguments);
 std::vector<ExprPtr> conjuncts(const ExprPtr& expr);
 /// The And of `conditions`; the condition itself if there is one, and null if there is none.
 ExprPtr conjunction(std::vector<ExprPtr> conditions);
+/// The Or of one or more conditions.
+ExprPtr disjunction(std::vector<ExprPtr> conditions);
 
 }  // namespace weft::sparql

@@ -30,6 +30,9 @@ struct JoinSemantics {
   std::vector<Substituted> substituted;
   /// The variables that anything after the join reads.
   VariableSet output;
+
+  /// Its rows have variables of the right side, and a left row may come more than once.
+  bool gives_pairs() const { return kind == JoinKind::Inner || kind == JoinKind::Left; }
 };
 
 }  // namespace weft::sparql

@@ -11,6 +11,8 @@ inline constexpr size_t kMaxNesting = 256;
 inline constexpr size_t kMaxDepth = 1000;
 /// Triple patterns and other operands joined in one group.
 inline constexpr size_t kMaxJoinOperands = 2000;
+/// In the whole query.
+inline constexpr size_t kMaxExists = 2000;
 /// Variables, constants and calls in all the expressions of a query.
 inline constexpr size_t kMaxExpressionOperands = 250'000;
 

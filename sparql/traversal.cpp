@@ -106,8 +106,7 @@ class Renamer {
 
   void rename_own(Bgp& bgp) const {
     for (TriplePattern& triple : bgp.triples) {
-      for (Slot* slot : {&triple.subject, &triple.predicate, &triple.object}) rename(*slot);
-      if (triple.graph) rename(*triple.graph);
+      for (Slot* slot : triple.slots()) rename(*slot);
     }
   }
   void rename_own(PathPattern& path) const {
@@ -178,6 +177,17 @@ ExprPtr map_arguments(const ExprPtr& expr, const ExprMap& map) {
   auto next = parts.begin();
   each_argument(op, [&](ExprPtr& part) { part = std::move(*next++); });
   return make_expr(std::move(op));
+}
+
+PatternPtr map_subpatterns(const PatternPtr& pattern, const PatternMap& map) {
+  return map_expressions(map_children(pattern, map), [&](const ExprPtr& expr) { return map_exists(expr, map); });
+}
+
+std::vector<PatternPtr> subpatterns(const Pattern& pattern) {
+  std::vector<PatternPtr> parts = children(pattern);
+  for (const ExprPtr& expr : expressions(pattern))
+    map_exists(expr, [&](const PatternPtr& part) { return parts.emplace_back(part); });
+  return parts;
 }
 
 ExprPtr map_exists(const ExprPtr& expr, const PatternMap& map) {

@@ -68,7 +68,7 @@ ExprPtr Grant::condition(const Variable& graph, Spelling spelling) const {
     tests.push_back(prefix.empty() ? make_call(Function::IsIri, {name})
                                    : make_call(Function::StrStarts, {text, start}));
   }
-  return tests.size() == 1 ? tests.front() : make_call(Function::Or, std::move(tests));
+  return disjunction(std::move(tests));
 }
 
 }  // namespace weft::federation

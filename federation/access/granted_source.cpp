@@ -215,7 +215,7 @@ GrantedSource::Translation::Part GrantedSource::checked_here(Request request,
   request.variables = (VariableSet(request.variables) | graphs).list();
   request.limit.reset();
   // An engine with its own idea of expressions is sent only tests of a bare variable, to which STR is then added.
-  const Profile* profile = profile_of(*learnt_->endpoint);
+  const Profile* profile = learnt_->endpoint->engine();
   const bool is_standard = profile == nullptr || profile->standard_expressions;
   const std::vector<rdf::OwnedTerm> listed = grant.listed_graphs();
   const bool fits_filter = listed.empty() || (config().type == "sql" && listed.size() <= kMostGraphsInFilter);

@@ -29,8 +29,8 @@ class GrantedSource final : public Source {
   async::Task<> fetch(const Request& request, Sink& sink, Caller caller) override;
   async::Task<> fetch_all(std::span<const Order> orders, Caller caller) override;
   std::string describe(const Request& request) const override;
-  bool keeps_blank_labels() const override { return source_.keeps_blank_labels(); }
-  double row_cost() const override { return source_.row_cost(); }
+  Traits traits() const override { return source_.traits(); }
+  Source* wrapped() const override { return &source_; }
 
  private:
   struct Learnt;

@@ -66,7 +66,7 @@ PatternPtr GraphLimit::rewrite_triples(const std::vector<TriplePattern>& triples
     operands.push_back(make_pattern(Distinct{make_pattern(Project{matches, triple.variables().list()})}));
   }
   if (!plain.empty() || operands.empty()) operands.push_back(in_granted_graphs(std::move(plain)));
-  return operands.size() == 1 ? operands.front() : make_pattern(Join{std::move(operands)});
+  return join_of(std::move(operands));
 }
 
 PatternPtr GraphLimit::rewrite(const PatternPtr& pattern) const {
@@ -81,8 +81,7 @@ PatternPtr GraphLimit::rewrite(const PatternPtr& pattern) const {
     is_whole = rewritten != nullptr;
     return is_whole ? rewritten : part;
   };
-  const PatternPtr result =
-      map_expressions(map_children(pattern, below), [&](const ExprPtr& expr) { return map_exists(expr, below); });
+  const PatternPtr result = map_subpatterns(pattern, below);
   return is_whole ? result : nullptr;
 }
 

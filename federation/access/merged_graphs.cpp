@@ -3,7 +3,6 @@
 #include "federation/catalog.h"
 #include "federation/endpoint/endpoint_source.h"
 #include "federation/sinks.h"
-#include "federation/view/view_source.h"
 
 namespace weft::federation {
 
@@ -72,12 +71,10 @@ std::optional<bool> any_member_merges_graphs(const Catalog& catalog) {
 }
 
 Task<std::optional<bool>> default_graph_merges_named(Source& endpoint, const Grant& grant, Caller caller) {
-  if (const auto* viewed = dynamic_cast<const ViewSource*>(&endpoint)) {
-    co_return co_await default_graph_merges_named(viewed->held(), grant, caller);
-  }
+  if (Source* held = endpoint.wrapped()) co_return co_await default_graph_merges_named(*held, grant, caller);
   caller.replies = nullptr;
   co_await endpoint.probe({}, caller);
-  const Profile* profile = profile_of(endpoint);
+  const Profile* profile = endpoint.engine();
   if (profile == &virtuoso_profile()) co_return true;
 
   const bool is_weft = profile != nullptr && profile->tells_of_merged_graphs;

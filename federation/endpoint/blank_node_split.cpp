@@ -49,7 +49,7 @@ class BlankNodeSplit::GroundPart final : public Part {
   std::string describe(const Request& request) const override {
     return endpoint().describe(with_all_variables(request));
   }
-  double row_cost() const override { return endpoint().row_cost(); }
+  Traits traits() const override { return {.row_cost = endpoint().traits().row_cost}; }
 
  private:
   static Request with_all_variables(const Request& request) {
@@ -109,8 +109,8 @@ class BlankNodeSplit::BlankPart final : public Part {
     std::vector<PatternPtr> branches;
     for (const std::optional<Slot>& graph : graphs) {
       if (tests.empty()) break;
-      branches.push_back(make_pattern(Filter{make_pattern(Bgp{{{slots[0], slots[1], slots[2], graph}}}),
-                                             tests.size() == 1 ? tests[0] : make_call(Function::Or, tests)}));
+      branches.push_back(
+          make_pattern(Filter{make_pattern(Bgp{{{slots[0], slots[1], slots[2], graph}}}), disjunction(tests)}));
     }
     return branches;
   }
@@ -131,7 +131,7 @@ class BlankNodeSplit::BlankPart final : public Part {
     CollectingSink reply;
     if (!all.operands.empty()) {
       Request request{.variables = {kColumns[0], kColumns[1], kColumns[2], kColumns[3], kShape}};
-      request.pattern = all.operands.size() == 1 ? all.operands[0] : make_pattern(std::move(all));
+      request.pattern = union_of(std::move(all.operands));
       co_await endpoint().fetch(request, reply, caller);
     }
     SourceConfig plain = config();

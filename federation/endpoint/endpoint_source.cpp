@@ -14,7 +14,6 @@
 #include "federation/endpoint/shared_request.h"
 #include "federation/http/source_request.h"
 #include "federation/suggestion.h"
-#include "federation/view/view_source.h"
 
 namespace weft::federation {
 namespace {
@@ -48,8 +47,10 @@ class EndpointSource final : public Source, public RangeProber {
   }
 
   bool evaluates(const sparql::PatternPtr& pattern) const override {
+    // Until the engine is known, it may be the least standard one.
+    const Profile& profile = engine() != nullptr ? *engine() : virtuoso_profile();
     return (!config().union_default_graph || pattern->as<sparql::Bgp>() != nullptr) &&
-           engine_evaluates(endpoint_.profile(), pattern);
+           engine_evaluates(profile, pattern);
   }
 
   Task<> fetch(const Request& request, Sink& sink, Caller caller) override {
@@ -84,10 +85,15 @@ class EndpointSource final : public Source, public RangeProber {
     return to_text(form.select(form.keys())).query;
   }
 
-  void identify(const Profile& profile) { endpoint_.identify(profile); }
-  const Profile* known_profile() const { return endpoint_.known_profile(); }
-  bool keeps_blank_labels() const override { return false; }
-  double row_cost() const override { return 200; }
+  Traits traits() const override {
+    return {.row_cost = 200, .keeps_blank_labels = false, .has_dear_probes = true, .is_endpoint = true};
+  }
+
+  const Profile* engine() const override { return endpoint_.known_profile(); }
+
+  void recall_engine(std::string_view name) override {
+    if (const Profile* profile = profile_named(name)) endpoint_.identify(*profile);
+  }
 
  private:
   struct Part {
@@ -170,18 +176,6 @@ void check_engine(const SourceConfig& config) {
 }
 
 }  // namespace
-
-void recall_engine(Source& source, std::string_view engine) {
-  if (const auto* viewed = dynamic_cast<const ViewSource*>(&source)) return recall_engine(viewed->held(), engine);
-  auto* endpoint = dynamic_cast<EndpointSource*>(&source);
-  if (endpoint != nullptr && profile_named(engine) != nullptr) endpoint->identify(*profile_named(engine));
-}
-
-const Profile* profile_of(const Source& source) {
-  if (const auto* viewed = dynamic_cast<const ViewSource*>(&source)) return profile_of(viewed->held());
-  const auto* endpoint = dynamic_cast<const EndpointSource*>(&source);
-  return endpoint != nullptr ? endpoint->known_profile() : nullptr;
-}
 
 std::unique_ptr<Source> make_endpoint_source(SourceConfig config, const Settings& settings, Network& network,
                                              RedirectPolicy may_follow) {

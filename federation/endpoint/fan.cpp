@@ -20,8 +20,7 @@ const TriplePattern& triple_of(const Order& order) { return order.request.patter
 
 bool is_arm(const Order& order) {
   const Request& request = order.request;
-  const auto* bgp = request.pattern->as<Bgp>();
-  if (bgp == nullptr || bgp->triples.size() != 1 || !request.keys || request.keys->variables.size() != 1) return false;
+  if (single_triple(*request.pattern) == nullptr || !request.keys || request.keys->variables.size() != 1) return false;
   const TriplePattern& triple = triple_of(order);
   return triple.subject == Slot(request.keys->variables[0]) && triple.predicate.term() != nullptr &&
          is_printable(triple.predicate.term()->get()) && triple.variables().size() == 2 &&

@@ -51,7 +51,7 @@ Task<> WholeAnswer::fetch_blank_rows_apart() {
     is_ground.push_back(make_call(Function::Or, {test(Function::IsIri), test(Function::IsLiteral), is_unbound}));
   }
   const PatternPtr all = select_.as_pattern();
-  const ExprPtr any_blank = is_blank.size() == 1 ? is_blank[0] : make_call(Function::Or, is_blank);
+  const ExprPtr any_blank = disjunction(is_blank);
   FunctionSink here([this](rdf::Batch batch) { return deliver(std::move(batch)); });
   const std::array conditions = {any_blank, conjunction(is_ground)};
   for (const ExprPtr& condition : conditions) {

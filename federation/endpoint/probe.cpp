@@ -25,10 +25,6 @@ const Variable kLast = "#last";
 const Variable kLiteral = "#literal";
 const VariableSet kAnswers = {kCount, kSubjects, kObjects, kFirst, kLast, kLiteral};
 
-PatternPtr any_of(Union branches) {
-  return branches.operands.size() == 1 ? branches.operands[0] : make_pattern(std::move(branches));
-}
-
 /// A row of the reply.
 struct Answer {
   const rdf::Batch& reply;
@@ -50,14 +46,13 @@ class Questionnaire {
     std::vector<Variable> variables = (question->possible & kAnswers).list();
     variables.push_back(kTag);
     variables_ |= VariableSet(variables);
-    branches_.operands.push_back(
-        Select{tagged(std::move(question), kTag, std::ssize(readers_)), variables}.as_pattern());
+    branches_.push_back(Select{tagged(std::move(question), kTag, std::ssize(readers_)), variables}.as_pattern());
     readers_.push_back(std::move(read));
   }
 
   Task<> ask(Endpoint& endpoint, Caller caller) const {
     if (readers_.empty()) co_return;
-    Select select{.pattern = any_of(branches_), .variables = variables_.list(), .limit = readers_.size()};
+    Select select{.pattern = union_of(branches_), .variables = variables_.list(), .limit = readers_.size()};
     const rdf::Batch reply = co_await WholeAnswer::collect(endpoint, std::move(select), caller);
     for (size_t row = 0; row < reply.rows; ++row) {
       const Answer answer{reply, row};
@@ -67,7 +62,7 @@ class Questionnaire {
   }
 
  private:
-  Union branches_;
+  std::vector<PatternPtr> branches_;
   VariableSet variables_;
   std::vector<Reader> readers_;
 };
@@ -76,13 +71,13 @@ class Questionnaire {
 PatternPtr matches_of(const Endpoint& endpoint, std::span<const TriplePattern> triples) {
   // Until the engine is known, the pattern is written so that the least standard one misses nothing.
   const Profile& profile = endpoint.known_profile() != nullptr ? endpoint.profile() : virtuoso_profile();
-  Union branches;
+  std::vector<PatternPtr> branches;
   for (const TriplePattern& triple : triples) {
     const Request request{.pattern = make_pattern(Bgp{{triple}})};
-    branches.operands.push_back(
+    branches.push_back(
         RequestForm(request, profile, endpoint.source().config().union_default_graph).select(nullptr).pattern);
   }
-  return any_of(std::move(branches));
+  return union_of(std::move(branches));
 }
 
 /// The distinct subjects and objects among the first matches. Null unless they are two variables.

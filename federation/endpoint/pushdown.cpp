@@ -32,11 +32,6 @@ bool is_plain_text(const ExprPtr& expr, std::string_view also_allowed) {
 
 std::string_view text_of(const ExprPtr& constant) { return constant->as<rdf::OwnedTerm>()->get().text(); }
 
-bool has_value(const ExprPtr& constant_expression) {
-  rdf::Batch one_row{.rows = 1};
-  return Evaluator(constant_expression, {}).values(one_row)[0].is_bound();
-}
-
 /// Engines differ in the dialect of their regular expressions, but agree on words, classes, groups and repetition. For
 /// a pattern with an error, some fail the query.
 bool is_portable_regex(const Call& call) {
@@ -48,7 +43,7 @@ bool is_portable_regex(const Call& call) {
   std::vector<ExprPtr> on_no_text = call.arguments;
   on_no_text[0] = make_expr(rdf::OwnedTerm(rdf::Term::string("")));
   if (on_no_text.size() == 3 && !(is_plain_text(on_no_text[2], "") && text_of(on_no_text[2]) == "i")) return false;
-  return has_value(make_call(Function::Regex, on_no_text));
+  return constant_value(make_call(Function::Regex, on_no_text))->is_bound();
 }
 
 /// Whether every standard engine computes the same value as weft. They differ in the digits of a quotient, in how
@@ -68,13 +63,12 @@ bool is_portable(const ExprPtr& expr) {
   return std::ranges::all_of(call->arguments, is_portable);
 }
 
-bool is_sendable(const Slot& slot) { return slot.term() == nullptr || is_printable(slot.term()->get()); }
+bool is_sendable(const Slot* slot) { return slot->term() == nullptr || is_printable(slot->term()->get()); }
 
 bool is_portable_node(const Profile& profile, const Pattern& pattern) {
   if (const auto* bgp = pattern.as<Bgp>()) {
     return bgp->triples.size() <= kMostTriples && std::ranges::all_of(bgp->triples, [](const TriplePattern& triple) {
-             return is_sendable(triple.subject) && is_sendable(triple.predicate) && is_sendable(triple.object) &&
-                    is_sendable(triple.graph.value_or(Slot()));
+             return std::ranges::all_of(triple.slots(), is_sendable);
            });
   }
   if (const auto* group = pattern.as<Group>()) {

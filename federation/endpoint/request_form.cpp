@@ -88,7 +88,7 @@ RequestForm::RequestForm(const Request& request, const Profile& profile, bool un
     certain_ = select_.pattern->certain & VariableSet(select_.variables);
   if (request.pattern->as<Bgp>() == nullptr) return;
   if (request.counts && !request.distinct) choose_counting(request, resources);
-  if (!keys_ && !counts_ && !filter_ && !select_.distinct && request.pattern->as<Bgp>()->triples.size() == 1) {
+  if (!keys_ && !counts_ && !filter_ && !select_.distinct && single_triple(*request.pattern) != nullptr) {
     select_.counted_rows = request.expected_rows;
   }
   is_large_ = !keys_ && !counts_ && !select_.limit && !select_.variables.empty() && request.expected_rows >= kLargeRows;
@@ -111,8 +111,8 @@ void RequestForm::choose_counting(const Request& request, VariableSet resources)
 void RequestForm::rewrite_triples(const Bgp& bgp, bool union_default_graph) {
   std::vector<TriplePattern> triples = bgp.triples;
   for (TriplePattern& triple : triples) {
-    for (Slot* slot : {&triple.subject, &triple.predicate, &triple.object, triple.graph ? &*triple.graph : nullptr}) {
-      const rdf::OwnedTerm* term = slot != nullptr ? slot->term() : nullptr;
+    for (Slot* slot : triple.slots()) {
+      const rdf::OwnedTerm* term = slot->term();
       if (term == nullptr) continue;
       const bool is_graph = triple.graph && slot == &*triple.graph;
       const bool is_matched_rightly =
@@ -128,7 +128,7 @@ void RequestForm::rewrite_triples(const Bgp& bgp, bool union_default_graph) {
     for (const TriplePattern& triple : triples) {
       join.operands.push_back(in_any_graph(triple, fmt::format("#in{}", join.operands.size())));
     }
-    select_.pattern = triples.size() == 1 ? join.operands[0] : make_pattern(std::move(join));
+    select_.pattern = join_of(std::move(join.operands));
   } else if (!constants_.empty()) {
     select_.pattern = make_pattern(Bgp{std::move(triples)});
   }

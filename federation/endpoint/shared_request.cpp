@@ -10,7 +10,7 @@ namespace {
 
 const Variable kTag = "#branch";
 
-Select union_of(std::span<const Branch> branches) {
+Select as_one_select(std::span<const Branch> branches) {
   Union all;
   VariableSet variables = {kTag};
   for (const Branch& branch : branches) {
@@ -42,7 +42,7 @@ async::Task<WholeAnswer::Outcome> fetch_together(Endpoint& endpoint, std::span<c
       co_await branches[i].sink->push(std::move(part));
     }
   });
-  WholeAnswer answer(endpoint, union_of(branches), deal, caller);
+  WholeAnswer answer(endpoint, as_one_select(branches), deal, caller);
   co_return co_await answer.fetch(WholeAnswer::Divisible::Yes);
 }
 

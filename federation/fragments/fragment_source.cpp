@@ -48,10 +48,6 @@ class FragmentSource final : public Source {
     co_return estimates;
   }
 
-  bool evaluates(const sparql::PatternPtr& pattern) const override {
-    return pattern->as<sparql::Bgp>() != nullptr && pattern->as<sparql::Bgp>()->triples.size() == 1;
-  }
-
   Task<> fetch(const Request& request, Sink& sink, Caller caller) override {
     const SearchForm form = co_await server_.form(caller);
     const Selection selection(triple_of(request), form, config());
@@ -85,7 +81,7 @@ class FragmentSource final : public Source {
     return fmt::format("the pages of {}{}", sparql::to_sparql(request.pattern), keys);
   }
 
-  double row_cost() const override { return 1000; }
+  Traits traits() const override { return {.row_cost = 1000, .has_dear_probes = true}; }
 
  private:
   struct Size {

@@ -14,7 +14,7 @@ inline constexpr uint64_t kNoLimit = INT64_MAX / 2;
 struct Dialect {
   /// As Source::row_cost.
   double row_cost = 20;
-  /// As DatabaseSource::statement_rows.
+  /// As Traits::request_rows, where that is more than usual.
   double statement_rows = 0;
   /// "$1" rather than `placeholder`.
   bool numbers_parameters = false;

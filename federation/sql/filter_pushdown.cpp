@@ -5,6 +5,7 @@
 #include "federation/sql/spelling.h"
 #include "federation/sql/term_search.h"
 #include "rdf/iri.h"
+#include "rdf/unicode.h"
 
 namespace weft::federation::sql {
 namespace {
@@ -159,7 +160,7 @@ std::optional<Condition> as_column_start(const IriStart& start) {
   if (!form.texts[1].empty()) rest = rest.substr(0, rest.find(form.texts[1].front()));
   const std::string text = form.iri_safe ? unescaped_start(rest) : std::string(rest);
   if (form.columns[0]->type == ValueType::Integer) return as_digits_start(start.term.column(0), text);
-  if (!is_utf8(text)) return std::nullopt;
+  if (!rdf::is_utf8(text)) return std::nullopt;
   return as_text_search({Function::StrStarts, start.term, {rdf::Term::string(text)}}, *form.columns[0]);
 }
 

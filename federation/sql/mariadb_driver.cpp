@@ -11,6 +11,7 @@
 #include "federation/sql/server_url.h"
 #include "federation/sql/socket_waiter.h"
 #include "federation/sql/spelling.h"
+#include "rdf/unicode.h"
 
 namespace weft::federation::sql {
 namespace {
@@ -175,7 +176,7 @@ class MariaDbConnection final : public Connection {
       const ValueType type = statement_->type_of(i);
       const std::string_view value(row_[i], sizes[i]);
       // Its utf8mb4 takes surrogates too, and they begin with this byte.
-      if (type == ValueType::Text && value.find('\xED') != std::string_view::npos && !is_utf8(value)) {
+      if (type == ValueType::Text && value.find('\xED') != std::string_view::npos && !rdf::is_utf8(value)) {
         throw bad_value(mysql_fetch_field_direct(result_.get(), i)->name, "text that is not UTF-8");
       }
       if (row_[i] != nullptr) append_value(block.text, value, type);

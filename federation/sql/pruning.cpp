@@ -21,14 +21,13 @@ bool is_ruled_out(const PatternPtr& pattern, const MappedDatabase& database) {
 
 PatternPtr prune(const PatternPtr& pattern, const MappedDatabase& database) {
   const PatternMap below = [&](const PatternPtr& part) { return prune(part, database); };
-  PatternPtr result =
-      map_expressions(map_children(pattern, below), [&](const ExprPtr& expr) { return map_exists(expr, below); });
+  PatternPtr result = map_subpatterns(pattern, below);
   std::vector<PatternPtr> parts = children(*result);
   if (result->as<Union>() != nullptr) {
     if (std::erase_if(parts, [&](const PatternPtr& part) { return is_ruled_out(part, database); }) == 0 ||
         parts.empty())
       return result;
-    return parts.size() == 1 ? parts[0] : make_pattern(Union{std::move(parts)});
+    return union_of(std::move(parts));
   }
   const auto is_bgp = [](const PatternPtr& part) { return part->as<Bgp>() != nullptr; };
   if (result == pattern || !std::ranges::all_of(parts, is_bgp)) return result;

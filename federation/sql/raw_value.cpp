@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "federation/sql/spelling.h"
-#include "rdf/read/turtle_characters.h"
+#include "rdf/unicode.h"
 #include "rdf/xsd/floating.h"
 
 namespace weft::federation::sql {
@@ -92,7 +92,7 @@ bool is_canonical(ValueType type, std::string_view text) {
     case ValueType::Time: return is_time(text) || text == "24:00:00";
     case ValueType::DateTime: return is_date_time(text);
     case ValueType::ZonedDateTime: return text.ends_with('Z') && is_date_time(text.substr(0, text.size() - 1));
-    default: return text.find('\0') == std::string_view::npos && is_utf8(text);
+    default: return text.find('\0') == std::string_view::npos && rdf::is_utf8(text);
   }
 }
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <charconv>
 
-#include "rdf/read/turtle_characters.h"
+#include "rdf/unicode.h"
 #include "rdf/xsd/floating.h"
 
 namespace weft::federation::sql {
@@ -150,11 +150,6 @@ void append_value(std::string& out, std::string_view text, ValueType type) {
       break;
     default: out += text;
   }
-}
-
-bool is_utf8(std::string_view text) {
-  const char* end = text.data() + text.size();
-  return rdf::find_invalid_utf8(text.data(), end) == end;
 }
 
 bool starts_like(std::string_view text, std::string_view pattern) {

@@ -24,7 +24,6 @@ void append_date_time(std::string& out, std::string_view text);
 /// From the text that a server sends for a value of this type, or from the bytes of a binary one.
 void append_value(std::string& out, std::string_view text, ValueType type);
 
-bool is_utf8(std::string_view text);
 /// Whether `text` begins like `pattern`, where '0' stands for any digit.
 bool starts_like(std::string_view text, std::string_view pattern);
 /// The bytes that `append_hex` spells this way, if any.

@@ -1,6 +1,5 @@
 #include "federation/sql/sql_source.h"
 
-#include "federation/database_source.h"
 #include "federation/sql/connection_pool.h"
 #include "federation/sql/database_export.h"
 #include "federation/sql/estimate.h"
@@ -38,7 +37,7 @@ std::string display(std::vector<Scan> scans, const Dialect& dialect) {
   return text;
 }
 
-class SqlSource final : public Source, public Exportable, public DatabaseSource {
+class SqlSource final : public Source, public Exportable {
  public:
   SqlSource(const SourceConfig& config, std::unique_ptr<Driver> driver, std::optional<Mapping> mapping)
       : Source(config, driver->address()),
@@ -115,8 +114,10 @@ class SqlSource final : public Source, public Exportable, public DatabaseSource 
     return export_database(*this, pool_.driver(), mapping_, request, caller);
   }
 
-  double statement_rows() const override { return pool_.dialect().statement_rows; }
-  double row_cost() const override { return pool_.dialect().row_cost; }
+  Traits traits() const override {
+    return {.row_cost = pool_.dialect().row_cost,
+            .request_rows = std::max(Traits().request_rows, pool_.dialect().statement_rows)};
+  }
 
  private:
   /// However seldom the data changes. It also keeps "never" from overflowing the clock.

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "federation/sql/spelling.h"
-#include "rdf/read/turtle_characters.h"
+#include "rdf/unicode.h"
 #include "sparql/algebra.h"
 
 namespace weft::federation::sql {

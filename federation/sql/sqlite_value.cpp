@@ -8,12 +8,13 @@
 #include "federation/sql/raw_value.h"
 #include "federation/sql/spelling.h"
 #include "rdf/xsd/floating.h"
+#include "rdf/unicode.h"
 
 namespace weft::federation::sql {
 namespace {
 
 void append_text(std::string& out, std::string_view text, const Column& column) {
-  if (!is_utf8(text)) throw bad_value(column.sql, "text that is not UTF-8");
+  if (!rdf::is_utf8(text)) throw bad_value(column.sql, "text that is not UTF-8");
   if (column.type == ValueType::DateTime) return append_date_time(out, text);
   if (column.type == ValueType::Time) return append_time(out, text);
   if (column.type == ValueType::Boolean && std::ranges::count(kTrueTexts, text) != 0) text = "true";

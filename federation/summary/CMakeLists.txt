@@ -1,4 +1,5 @@
 target_sources(weft_federation PRIVATE
+  cache_file.cpp
   iri_range.cpp
   summary.cpp
   summary_file.cpp

@@ -1,13 +1,8 @@
 #pragma once
 
-#include <filesystem>
-
 #include "federation/summary/summary.h"
 
 namespace weft::federation {
-
-/// Under $XDG_CACHE_HOME/weft, named by a hash of all that decides which data the source shows.
-std::filesystem::path summary_path(const SourceConfig& config);
 
 /// Null if there is none, or if it is damaged or of another format version.
 std::shared_ptr<const Summary> load_summary(const SourceConfig& config);

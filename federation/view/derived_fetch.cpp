@@ -49,7 +49,7 @@ ExprPtr on_held_object(const ExprPtr& expr) {
 /// Keeps the wanted columns, and one with blank nodes under another name: a node that comes in two replies of an
 /// endpoint has been counted twice, and the caller can tell that only from their labels.
 void project(rdf::Batch& batch, std::vector<Variable> wanted, const Source& source) {
-  for (size_t i = 0; i < batch.columns.size() && !source.keeps_blank_labels(); ++i) {
+  for (size_t i = 0; i < batch.columns.size() && !source.traits().keeps_blank_labels; ++i) {
     if (std::ranges::count(wanted, batch.variables[i]) > 0 || std::ranges::none_of(batch.columns[i], &Term::is_blank))
       continue;
     batch.variables[i] = wanted.emplace_back("#blank" + std::to_string(i));

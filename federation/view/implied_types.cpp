@@ -49,7 +49,7 @@ PatternPtr without_implied_types(const PatternPtr& pattern, const RdfsSchema& sc
     return bgp->triples.size() <= kMostTriples ? reduced(*bgp, schema) : pattern;
   if (pattern->as<Service>() != nullptr) return pattern;
   const PatternMap below = [&](const PatternPtr& part) { return without_implied_types(part, schema); };
-  return map_expressions(map_children(pattern, below), [&](const ExprPtr& expr) { return map_exists(expr, below); });
+  return map_subpatterns(pattern, below);
 }
 
 PatternPtr without_literals(PatternPtr pattern, const Slot& node) {

@@ -8,10 +8,6 @@ namespace {
 
 using namespace sparql;
 
-PatternPtr joined(std::vector<PatternPtr> operands) {
-  return operands.size() == 1 ? operands[0] : make_pattern(Join{std::move(operands)});
-}
-
 PatternPtr distinct(PatternPtr pattern, const VariableSet& variables) {
   return make_pattern(
       Distinct{pattern->possible == variables ? pattern : make_pattern(Project{pattern, variables.list()})});
@@ -30,7 +26,7 @@ class Rewriter {
     if (const auto* path = pattern->as<PathPattern>())
       return make_pattern(PathPattern{path->subject, rewrite(path->path), path->object});
     const PatternMap below = [this](const PatternPtr& part) { return rewrite(part); };
-    return map_expressions(map_children(pattern, below), [&](const ExprPtr& expr) { return map_exists(expr, below); });
+    return map_subpatterns(pattern, below);
   }
 
  private:
@@ -54,7 +50,7 @@ class Rewriter {
       }
     }
     if (!plain.triples.empty()) operands.insert(operands.begin(), make_pattern(std::move(plain)));
-    const PatternPtr all = joined(std::move(operands));
+    const PatternPtr all = join_of(std::move(operands));
 
     return may_repeat ? distinct(all, variables) : all;
   }
@@ -70,8 +66,8 @@ class Rewriter {
           if (way.choices[i] && !is_spelled_out(way, i))
             operands.push_back(make_pattern(Values{as_table(*slot_at(open, i).variable(), *way.choices[i])}));
         }
-        all.operands.push_back(way.is_inverse() ? without_literals(joined(operands), triple.subject)
-                                                : joined(operands));
+        all.operands.push_back(way.is_inverse() ? without_literals(join_of(operands), triple.subject)
+                                                : join_of(operands));
       }
     }
     has_failed_ |= all.operands.empty();

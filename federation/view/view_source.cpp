@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "federation/endpoint/endpoint_source.h"
 #include "federation/view/derived_fetch.h"
 #include "federation/view/rewriting.h"
 
@@ -11,10 +10,6 @@ namespace {
 
 using async::Task;
 using sparql::TriplePattern;
-
-bool is_one_triple(const sparql::PatternPtr& pattern) {
-  return pattern->as<sparql::Bgp>() != nullptr && pattern->as<sparql::Bgp>()->triples.size() == 1;
-}
 
 /// Patterns that match all the held triples from which a match of `seen` follows, and perhaps others.
 std::vector<TriplePattern> covering_patterns(const ViewSource& source, const TriplePattern& seen) {
@@ -49,15 +44,13 @@ Task<std::vector<Estimate>> ViewSource::probe(std::vector<TriplePattern> pattern
   co_return estimates;
 }
 
-bool ViewSource::has_unknown_engine() const { return config().type == "sparql" && profile_of(*held_) == nullptr; }
-
 sparql::PatternPtr ViewSource::held_pattern(const sparql::PatternPtr& pattern) const {
   const sparql::PatternPtr held = view::rewritten(pattern, *view_);
-  return held && (is_one_triple(held) || (!has_unknown_engine() && held_->evaluates(held))) ? held : nullptr;
+  return held && (single_triple(*held) || held_->evaluates(held)) ? held : nullptr;
 }
 
 bool ViewSource::evaluates(const sparql::PatternPtr& pattern) const {
-  return is_one_triple(pattern) || held_pattern(pattern);
+  return single_triple(*pattern) || held_pattern(pattern);
 }
 
 Task<> ViewSource::fetch(const Request& request, Sink& sink, Caller caller) {
@@ -71,7 +64,7 @@ Task<> ViewSource::fetch_all(std::span<const Order> orders, Caller caller) {
   for (const Order& order : orders) {
     if (const sparql::PatternPtr held = held_pattern(order.request.pattern)) {
       rewritten.emplace_back(order).request.pattern = held;
-    } else if (is_one_triple(order.request.pattern)) {
+    } else if (single_triple(*order.request.pattern)) {
       derived.push_back(&order);
     } else {
       throw failure("changed while the query ran; run it again");
@@ -92,7 +85,7 @@ std::string ViewSource::describe(const Request& request) const {
     rewritten.pattern = held;
     return held_->describe(rewritten);
   }
-  if (!is_one_triple(request.pattern)) return "";
+  if (!single_triple(*request.pattern)) return "";
   std::string text = "# weft translates the triples that these give";
   const view::DerivedFetch fetch(*view_, request, *held_);
   for (Request held : fetch.requests()) {

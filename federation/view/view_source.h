@@ -22,17 +22,14 @@ class ViewSource final : public Source {
   Source& held() const { return *held_; }
   const std::shared_ptr<const view::View>& view() const { return view_; }
 
-  /// Whether it holds an endpoint that has not been probed, and so is sent only single triple patterns.
-  bool has_unknown_engine() const;
-
   async::Task<> check(Caller caller) override { return held_->check(std::move(caller)); }
   async::Task<std::vector<Estimate>> probe(std::vector<sparql::TriplePattern> patterns, Caller caller) override;
   bool evaluates(const sparql::PatternPtr& pattern) const override;
   async::Task<> fetch(const Request& request, Sink& sink, Caller caller) override;
   async::Task<> fetch_all(std::span<const Order> orders, Caller caller) override;
   std::string describe(const Request& request) const override;
-  bool keeps_blank_labels() const override { return held_->keeps_blank_labels(); }
-  double row_cost() const override { return held_->row_cost(); }
+  Traits traits() const override { return held_->traits(); }
+  Source* wrapped() const override { return held_.get(); }
 
  private:
   /// Null unless the source can answer it.

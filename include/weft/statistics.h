@@ -52,6 +52,8 @@ struct Statistics {
   double seconds = 0;
   /// The mediator's own work in planning, without the wait for probes.
   double planning_seconds = 0;
+  /// That wait: connecting, loading files, reading schemas, and asking the sources what they hold.
+  double probing_seconds = 0;
   /// More than 1 if the sources proved a plan wrong.
   uint64_t plans = 0;
   /// Held by operators at once.
@@ -59,6 +61,8 @@ struct Statistics {
   std::vector<SourceStatistics> sources;
   /// The root of the last plan, once the query has ended.
   std::vector<OperatorStatistics> operators;
+  /// What may be a mistake in the query, such as a pattern that no source has a match for. Set once it has ended.
+  std::vector<std::string> hints;
 
   std::string to_json() const;
 };

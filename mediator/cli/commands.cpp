@@ -115,6 +115,9 @@ ExitCode query(const Arguments& arguments, const Catalog& catalog) {
     failure = std::current_exception();
   }
   for (const std::string& warning : results.warnings()) report(warning);
+  if (isatty(STDERR_FILENO) != 0 && !failure) {
+    for (const std::string& hint : results.statistics().hints) report("hint: " + hint);
+  }
   if (statistics) {
     statistics->write(results.statistics().to_json() + "\n");
     statistics->commit();

@@ -15,7 +15,7 @@ std::vector<sparql::PatternPtr> requests_for(const Source& source, bool named_gr
   for (const sparql::TriplePattern& triple : patterns_for_everything()) {
     if (named_graphs || !triple.graph) patterns.push_back(sparql::make_pattern(sparql::Bgp{{triple}}));
   }
-  if (patterns.size() == 1 || source.keeps_blank_labels()) return patterns;
+  if (patterns.size() == 1 || source.traits().keeps_blank_labels) return patterns;
   const sparql::PatternPtr both = sparql::make_pattern(sparql::Union{patterns});
   return source.evaluates(both) ? std::vector{both} : patterns;
 }
@@ -47,7 +47,7 @@ void fetch_quads(Source& source, const federation::ExportRequest& request, feder
     const auto take = [&](const rdf::Batch& batch) {
       const std::scoped_lock lock(mutex);
       caller.context.throw_if_stopped();
-      if (!source.keeps_blank_labels() && rdf::has_blank_node(batch)) {
+      if (!source.traits().keeps_blank_labels && rdf::has_blank_node(batch)) {
         if (request.shards > 1) {
           throw source.failure(
               "has blank nodes, whose labels change from one reply to the next; export it without --shard");

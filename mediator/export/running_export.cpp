@@ -110,7 +110,7 @@ void RunningExport::write(const std::function<void(std::string_view)>& output) {
       fetch_quads(viewed->held(), request_, federation::Standing::Repeatable, caller(), seen);
     } else {
       // An endpoint that merges its graphs may send a triple once for each.
-      const bool is_unique = members.size() == 1 && members[i]->keeps_blank_labels();
+      const bool is_unique = members.size() == 1 && members[i]->traits().keeps_blank_labels;
       fetch_quads(*members[i], request_, is_unique ? federation::Standing::Unique : federation::Standing::Repeatable,
                   caller(), writer);
     }

@@ -30,6 +30,17 @@ bool collect_terms(const ExprPtr& condition, rdf::Column& terms) {
   return call->arguments[tested]->as<Variable>() != nullptr;
 }
 
+/// One list for a variable is enough: each further one would be one more operand to put in order.
+VariableSet listed_variables(const Pattern& pattern) {
+  VariableSet listed;
+  if (const auto* join = pattern.as<Join>()) {
+    for (const PatternPtr& operand : join->operands) {
+      if (operand->as<Values>() != nullptr) listed |= operand->certain;
+    }
+  }
+  return listed;
+}
+
 }  // namespace
 
 PatternPtr filter_to_values(const PatternPtr& pattern) {
@@ -37,13 +48,15 @@ PatternPtr filter_to_values(const PatternPtr& pattern) {
   if (filter == nullptr) return nullptr;
   Join join;
   std::vector<ExprPtr> staying;
+  VariableSet open = filter->input->certain - listed_variables(*filter->input);
   for (const ExprPtr& condition : conjuncts(filter->condition)) {
     const std::vector<Variable>& variables = condition->variables.list();
     rdf::Column terms;
-    if (variables.size() != 1 || !filter->input->certain.contains(variables[0]) || !collect_terms(condition, terms)) {
+    if (variables.size() != 1 || !open.contains(variables[0]) || !collect_terms(condition, terms)) {
       staying.push_back(condition);
       continue;
     }
+    open = open - condition->variables;
     const rdf::Batch listed{terms.size(), variables, {terms}};
     join.operands.push_back(make_pattern(Values{std::make_shared<rdf::Batch>(distinct_rows(listed, variables))}));
   }

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "rdf/arena.h"
+#include "rdf/read/input_file.h"
 #include "rdf/read/reader.h"
-
-struct gzFile_s;
 
 namespace weft::rdf {
 
@@ -39,7 +37,7 @@ class Document {
   std::string name_;
   ReadOptions options_;
   const QuadHandler& handler_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  InputFile file_;
   Arena arena_;
   std::vector<Quad> quads_;
   size_t fresh_blanks_ = 0;

@@ -128,7 +128,7 @@ class RdfXmlParser final : public XmlEvents {
   }
 
   std::string_view language_tag(std::string_view tag) const {
-    if (std::ranges::all_of(tag, [](char c) { return is_letter(c) || is_digit(c) || c == '-'; })) return tag;
+    if (tag.empty() || is_language_tag(tag)) return tag;
     fail("xml:lang must be a language tag such as \"en-GB\"");
   }
 
@@ -214,7 +214,8 @@ class RdfXmlParser final : public XmlEvents {
   }
 
   Term name_iri(const XmlName& name, std::initializer_list<std::string_view> also_forbidden) {
-    if (name.space.empty()) fail(fmt::format("'{}' has no namespace, so this is not RDF/XML", name.local));
+    if (name.space.empty())
+      fail(fmt::format("'{}' has no namespace, so this is not RDF/XML; save it as RDF/XML or Turtle", name.local));
     const auto forbidden = [&] {
       return is_one_of(name.local, also_forbidden) ||
              is_one_of(name.local, {"RDF", "ID", "about", "parseType", "resource", "nodeID", "datatype", "bagID",

@@ -39,7 +39,7 @@ std::string file_url(const std::filesystem::path& file) {
 std::optional<Syntax> known_syntax_of(const std::filesystem::path& file) {
   std::string name = file.filename();
   std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-  if (name.ends_with(".gz")) name.resize(name.size() - 3);
+  if (name.ends_with(".gz") || name.ends_with(".zst")) name.resize(name.rfind('.'));
   for (const auto& [extension, syntax] : kExtensions) {
     if (name.ends_with(extension)) return syntax;
   }
@@ -50,8 +50,8 @@ Syntax syntax_of(const std::filesystem::path& file) {
   if (const std::optional<Syntax> syntax = known_syntax_of(file)) return *syntax;
   std::string known;
   for (const auto& [extension, syntax] : kExtensions) known.append(extension).append(", ");
-  throw InputError(
-      fmt::format("{}: the extension names no RDF syntax; use one of {}with or without .gz", file.string(), known));
+  throw InputError(fmt::format("{}: the extension names no RDF syntax; use one of {}with or without .gz or .zst",
+                               file.string(), known));
 }
 
 void read_file(const std::filesystem::path& file, Syntax syntax, ReadOptions options, const QuadHandler& handler) {

@@ -21,6 +21,8 @@ class TurtleParser {
     scanner_.peek();
     if (scanner_.at("<?xml") || scanner_.at("<rdf:RDF"))
       scanner_.fail("the file holds XML; give it the extension .rdf");
+    if (scanner_.at("<!DOCTYPE") || scanner_.at("<!doctype") || scanner_.at("<html "))
+      scanner_.fail("the file holds a web page; download the raw file");
     while (scanner_.peek() != TurtleScanner::kEnd) {
       if (is_line_format()) {
         line_statement();

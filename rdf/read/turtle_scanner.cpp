@@ -42,11 +42,6 @@ const char* skip_name(const char* at) {
   }
 }
 
-void append_utf8(std::string& out, char32_t code) {
-  std::array<utf8proc_uint8_t, 4> bytes{};
-  out.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(static_cast<int32_t>(code), bytes.data()));
-}
-
 }  // namespace
 
 bool TurtleScanner::refill() {
@@ -70,10 +65,10 @@ bool TurtleScanner::refill() {
 }
 
 void TurtleScanner::require_utf8() const {
-  const char* invalid = find_invalid_utf8(at_, end_);
-  if (invalid == end_) return;
+  const size_t invalid = find_invalid_utf8({at_, end_});
+  if (invalid == std::string_view::npos) return;
   size_t line = line_;
-  for (const char* at = at_; at != invalid; ++at) line += ends_line(at) ? 1 : 0;
+  for (const char* at = at_; at != at_ + invalid; ++at) line += ends_line(at) ? 1 : 0;
   document_.fail(line, "the text is not UTF-8; save the file in that encoding");
 }
 
@@ -100,6 +95,9 @@ void TurtleScanner::expect(char punctuation) {
 
 void TurtleScanner::fail_expected(std::string_view what) {
   if (peek() == kEnd) fail(fmt::format("expected {}, but the file ends", what));
+  const auto next = static_cast<uint32_t>(first_code_point({at_, end_}).value);
+  if (const std::string_view advice = advice_on_stray_character(next); !advice.empty())
+    fail(fmt::format("unexpected character U+{:04X}; {}", next, advice));
   constexpr ptrdiff_t kShownBytes = 40;
   const char* end = at_;
   while (static_cast<unsigned char>(*end) > ' ' && (end - at_ < kShownBytes || is_continuation_byte(*end))) ++end;
@@ -247,7 +245,7 @@ std::string_view TurtleScanner::at_word() {
   if (!is_letter(at_[1])) fail_expected("letters after '@'");
   const char* start = ++at_;
   while (is_letter(*at_)) ++at_;
-  while (*at_ == '-' && (is_letter(at_[1]) || is_digit(at_[1]))) {
+  while (*at_ == '-' && (is_alphanumeric(at_[1]))) {
     for (++at_; is_letter(*at_) || is_digit(*at_);) ++at_;
   }
   return {start, at_};

@@ -78,6 +78,7 @@ class ExpatReader {
     if (status == XML_STATUS_OK) return;
     const XML_Error code = XML_GetErrorCode(parser_.get());
     if (code == XML_ERROR_EXTERNAL_ENTITY_HANDLING) document_.fail(line(), kExternalEntity);
+    if (code == XML_ERROR_UNKNOWN_ENCODING) document_.fail(line(), "the encoding is unknown; save the file as UTF-8");
     if (code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN) {
       document_.fail(line(), "the file ends before its XML does");
     }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "rdf/results/readable.h"
 #include "rdf/results/writer.h"
@@ -44,8 +43,7 @@ class TurtleWriter final : public ResultWriter {
     std::vector<Variable> block_key = {head().variables[Subject]};
     if (columns.size() > GraphName) block_key.push_back(head().variables[GraphName]);
     const std::vector<uint32_t> block_of = RowSet(block_key).insert(batch);
-    Selection rows(batch.rows);
-    std::iota(rows.begin(), rows.end(), 0);
+    Selection rows = all_rows(batch.rows);
     std::ranges::stable_sort(rows, {}, [&](uint32_t row) { return block_of[row]; });
     for (auto first = rows.begin(); first != rows.end();) {
       const auto last =

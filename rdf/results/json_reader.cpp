@@ -102,6 +102,7 @@ class JsonReader final : public ResultReader {
       return true;
     }
     if (level_ == Value) {
+      if (type_ == "triple") refuse_triple_term();
       if (!has_value_) throw MalformedResults("a binding has no value");
       binding().kind = kind_named(type_);
       end_binding();

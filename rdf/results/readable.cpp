@@ -1,8 +1,5 @@
 #include "rdf/results/readable.h"
 
-#include <fmt/core.h>
-#include <utf8proc.h>
-
 #include <algorithm>
 #include <cctype>
 
@@ -49,19 +46,6 @@ void append_short_iri(std::string& out, std::string_view iri, const std::map<std
   append_ntriples(out, Term::iri(iri));
 }
 
-/// Removes the first character from `text` and returns it; a negative value for a byte that begins none.
-int32_t next_character(std::string_view& text) {
-  int32_t character = 0;
-  const auto size = utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &character);
-  text.remove_prefix(std::max<ptrdiff_t>(size, 1));
-  return character;
-}
-
-bool steers_terminal(int32_t c) {
-  const bool changes_direction = (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
-  return changes_direction || utf8proc_category(c) == UTF8PROC_CATEGORY_CC;
-}
-
 }  // namespace
 
 bool is_bare_literal(Term term) {
@@ -87,30 +71,6 @@ void append_turtle(std::string& out, Term term, const std::map<std::string, std:
   kStringEscaper.append(out, form.view());
   out += "\"^^";
   append_short_iri(out, term.datatype(), prefixes);
-}
-
-std::string for_terminal(std::string_view text) {
-  std::string out;
-  while (!text.empty()) {
-    const std::string_view before = text;
-    const int32_t character = next_character(text);
-    if (character < 0) {
-      out += fmt::format("\\x{:02X}", static_cast<unsigned char>(before.front()));
-    } else if (character < 0x20) {
-      kStringEscaper.append(out, before.substr(0, 1));
-    } else if (steers_terminal(character)) {
-      out += fmt::format("\\u{:04X}", character);
-    } else {
-      out += before.substr(0, before.size() - text.size());
-    }
-  }
-  return out;
-}
-
-size_t terminal_width(std::string_view text) {
-  size_t width = 0;
-  while (!text.empty()) width += utf8proc_charwidth(next_character(text));
-  return width;
 }
 
 }  // namespace weft::rdf

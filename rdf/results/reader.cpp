@@ -1,8 +1,8 @@
 #include "rdf/results/reader.h"
 
-#include <algorithm>
-#include <cctype>
 #include <utility>
+
+#include "rdf/unicode.h"
 
 namespace weft::rdf {
 
@@ -43,7 +43,7 @@ Term ResultReader::make_term() {
     return binding_.datatype.empty() ? arena_->string(binding_.value)
                                      : arena_->literal(binding_.value, binding_.datatype);
   }
-  if (!std::ranges::all_of(binding_.language, [](unsigned char c) { return std::isalnum(c) != 0 || c == '-'; })) {
+  if (!is_language_tag(binding_.language)) {
     throw MalformedResults("a literal has a malformed language tag");
   }
   return arena_->lang_string(binding_.value, binding_.language);
@@ -58,6 +58,10 @@ void ResultReader::end_binding() {
 void ResultReader::end_row() {
   for (size_t i = 0; i < row_.size(); ++i) batch_.columns[i].push_back(std::exchange(row_[i], Term()));
   ++batch_.rows;
+}
+
+void ResultReader::refuse_triple_term() {
+  throw MalformedResults("it holds a triple term of RDF-star, which weft cannot read; leave such values out");
 }
 
 void ResultReader::append(std::string& part, std::string_view more) {

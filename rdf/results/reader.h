@@ -50,6 +50,7 @@ class ResultReader {
   void end_row();
   /// Appends to a part of the binding, within the limit on a term's size.
   static void append(std::string& part, std::string_view more);
+  [[noreturn]] static void refuse_triple_term();
 
  private:
   Term make_term();

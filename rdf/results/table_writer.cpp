@@ -5,6 +5,7 @@
 
 #include "rdf/results/readable.h"
 #include "rdf/results/writer.h"
+#include "rdf/terminal.h"
 
 namespace weft::rdf {
 namespace {

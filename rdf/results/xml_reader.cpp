@@ -95,6 +95,8 @@ class XmlReader final : public ResultReader {
       binding().language = attribute(attributes, "xml:lang");
     } else if (name == "bnode") {
       binding().kind = Kind::Blank;
+    } else if (name == "triple") {
+      refuse_triple_term();
     } else if (name == "unbound") {  // From a draft of the format, which some servers still write.
       binding().column.reset();
     }

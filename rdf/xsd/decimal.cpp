@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "rdf/unicode.h"
 #include "rdf/xsd/floating.h"
 #include "weft/error.h"
 
@@ -35,17 +36,23 @@ void check_digits(size_t digits) {
     throw Error(fmt::format("a number is longer than the limit of {} digits", kMaxDecimalDigits));
 }
 
-bool is_digits(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+bool is_digits(std::string_view text) { return std::ranges::all_of(text, is_digit); }
+
+/// Divides `value` by `factor` as often as that leaves no rest, but at most `most` times, and returns how often.
+template <class Integer>
+uint32_t remove_factors(Integer& value, uint64_t factor, uint32_t most = UINT32_MAX) {
+  uint32_t removed = 0;
+  if (factor <= UINT32_MAX && most > 1 && value % factor == 0)
+    removed = 2 * remove_factors(value, factor * factor, most / 2);
+  for (; removed < most && value % factor == 0; ++removed) value /= factor;
+  return removed;
 }
 
 /// The decimal places after which `a / b` ends, if it does.
 template <class Integer>
 std::optional<uint32_t> places_of_quotient(const Integer& a, Integer b) {
-  uint32_t twos = 0;
-  uint32_t fives = 0;
-  for (; b % 2 == 0; b /= 2) ++twos;
-  for (; b % 5 == 0; b /= 5) ++fives;
+  const uint32_t twos = remove_factors(b, 2);
+  const uint32_t fives = remove_factors(b, 5);
   return a % b == 0 ? std::optional(std::max(twos, fives)) : std::nullopt;
 }
 
@@ -75,7 +82,7 @@ struct Decimal::Wide {
   }
 
   static Decimal make(BigInt units, uint32_t scale) {
-    for (; scale > 0 && units % 10 == 0; --scale) units /= 10;
+    scale -= remove_factors(units, 10, scale);
     check_digits(std::max<size_t>(digits_of(units), scale));
     if (abs(units) < kPowersOfTen.back()) return {static_cast<Int128>(units), scale};
     Decimal value(units.sign(), scale);

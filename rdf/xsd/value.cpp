@@ -1,15 +1,12 @@
 #include "rdf/xsd/value.h"
 
-#include <strings.h>
+#include <bit>
 
+#include "rdf/unicode.h"
 #include "rdf/xsd/datatypes.h"
 
 namespace weft::rdf::xsd {
 namespace {
-
-bool is_unknown(const Value& value) {
-  return value.term.type() > TermType::LangString && value.as<std::monostate>() != nullptr;
-}
 
 /// No literal of another datatype can have the value of such a term.
 bool equals_only_itself(Term term) { return !term.is_literal() || term.type() == TermType::LangString; }
@@ -17,8 +14,7 @@ bool equals_only_itself(Term term) { return !term.is_literal() || term.type() ==
 bool are_comparable_strings(Term a, Term b) {
   if (a.type() != b.type()) return false;
   if (a.type() != TermType::LangString) return a.type() == TermType::String;
-  const std::string_view tag = a.language();
-  return tag.size() == b.language().size() && strncasecmp(tag.data(), b.language().data(), tag.size()) == 0;
+  return equal_ignoring_ascii_case(a.language(), b.language());
 }
 
 std::optional<std::partial_ordering> if_ordered(std::partial_ordering order) {
@@ -43,13 +39,23 @@ Value::Value(Term term) : term(term) {
 std::optional<bool> equal(const Value& a, const Value& b) {
   if (!a.term.is_bound() || !b.term.is_bound()) return std::nullopt;
   if (equals_only_itself(a.term) || equals_only_itself(b.term)) return a.term == b.term;
-  if (is_unknown(a) || is_unknown(b)) return a.term == b.term ? std::optional(true) : std::nullopt;
+  if (a.is_unknown() || b.is_unknown()) return a.term == b.term ? std::optional(true) : std::nullopt;
   if (a.parsed.index() != b.parsed.index()) return false;
   if (a.term.type() == TermType::String) return a.term == b.term;
   if (const auto found = order(a, b)) return std::is_eq(*found);
   // The W3C tests leave it open whether a day with a zone is the same day without one.
   if (a.term.type() == TermType::Date && b.term.type() == TermType::Date) return std::nullopt;
   return false;
+}
+
+Term equality_key(const Value& value) {
+  if (const auto* number = value.as<Number>()) {
+    // The coarsest type to which a comparison may promote it. Adding 0 turns -0 into 0.
+    return Term::integer(std::bit_cast<int32_t>(static_cast<float>(number->to_double()) + 0.0F));
+  }
+  if (const auto* moment = value.as<DateTime>()) return Term::integer(moment->seconds());
+  if (const auto* truth = value.as<bool>()) return Term::boolean(*truth);
+  return value.as<Duration>() != nullptr ? Term::boolean(true) : value.term;
 }
 
 std::optional<std::partial_ordering> order(const Value& a, const Value& b) {

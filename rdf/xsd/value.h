@@ -19,6 +19,9 @@ struct Value {
     return std::get_if<T>(&parsed);
   }
 
+  /// A literal with an unknown datatype or an invalid spelling.
+  bool is_unknown() const { return term.type() > TermType::LangString && as<std::monostate>() != nullptr; }
+
   Term term;
   /// Empty for all that is not a valid literal of one of these types, strings included.
   std::variant<std::monostate, Number, bool, DateTime, Duration> parsed;
@@ -27,6 +30,8 @@ struct Value {
 /// SPARQL's `=`. Nothing for an error. Values of two known types differ, but nothing is known of a literal with an
 /// unknown datatype or an invalid spelling, except that it equals itself.
 std::optional<bool> equal(const Value& a, const Value& b);
+/// The same term for any two values that are `equal`, and mostly another for others.
+Term equality_key(const Value& value);
 /// SPARQL's `<`. Nothing for an error, and unordered for NaN.
 std::optional<std::partial_ordering> order(const Value& a, const Value& b);
 /// Section 17.2.2. Nothing for an error.

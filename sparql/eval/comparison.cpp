@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "rdf/xsd/value.h"
@@ -93,6 +94,39 @@ void add_candidate(Truth& so_far, const Value& value, const Value& candidate) {
   if (const Truth found = truth_of(equal(value, candidate)); found != Truth::False) so_far = found;
 }
 
+/// Constants, among which those that can equal a value are found without a look at all.
+class Candidates {
+ public:
+  bool empty() const { return all_.empty(); }
+
+  void add(const Value& constant) {
+    by_key_[equality_key(constant)].push_back(all_.size());
+    all_.push_back(constant);
+    has_unknown_ |= constant.is_unknown() || !constant.term.is_bound();
+    if (const auto* day = day_of(constant)) (day->zone_minutes ? has_day_with_zone_ : has_day_without_zone_) = true;
+  }
+
+  void compare(Truth& so_far, const Value& value) const {
+    if (const auto alike = empty() ? by_key_.end() : by_key_.find(equality_key(value)); alike != by_key_.end()) {
+      for (const size_t index : alike->second) add_candidate(so_far, value, all_[index]);
+    }
+    // Only with these can a value that equals none be an error.
+    const auto* day = day_of(value);
+    const bool zones_differ = day != nullptr && (day->zone_minutes ? has_day_without_zone_ : has_day_with_zone_);
+    if (!has_unknown_ && !value.is_unknown() && !zones_differ) return;
+    for (size_t i = 0; i < all_.size() && so_far == Truth::False; ++i) add_candidate(so_far, value, all_[i]);
+  }
+
+ private:
+  static const rdf::xsd::DateTime* day_of(const Value& value) {
+    return value.term.type() == TermType::Date ? value.as<rdf::xsd::DateTime>() : nullptr;
+  }
+
+  std::vector<Value> all_;
+  boost::unordered_flat_map<Term, std::vector<size_t>, rdf::TermHash> by_key_;
+  bool has_unknown_ = false, has_day_with_zone_ = false, has_day_without_zone_ = false;
+};
+
 class InNode final : public TestNode {
  public:
   explicit InNode(Nodes arguments) : value_(std::move(arguments.front())) {
@@ -104,7 +138,7 @@ class InNode final : public TestNode {
       const Value constant(*candidate->constant());
       const auto key = key_of(constant);
       if (key) keys_.insert(*key);
-      (key ? keyed_ : unkeyed_).push_back(constant);
+      (key ? keyed_ : unkeyed_).add(constant);
     }
   }
 
@@ -126,15 +160,15 @@ class InNode final : public TestNode {
     if (const auto key = key_of(value)) {
       if (keys_.contains(*key)) return Truth::True;
     } else {
-      for (const Value& candidate : keyed_) add_candidate(found, value, candidate);
+      keyed_.compare(found, value);
     }
-    for (const Value& candidate : unkeyed_) add_candidate(found, value, candidate);
+    unkeyed_.compare(found, value);
     return found;
   }
 
   NodePtr value_;
   Nodes varying_;
-  std::vector<Value> keyed_, unkeyed_;
+  Candidates keyed_, unkeyed_;
   boost::unordered_flat_set<Term, rdf::TermHash> keys_;
 };
 
@@ -156,6 +190,8 @@ NodePtr compile_comparison(Function function, Nodes& arguments) {
     case Function::Greater: return make_comparison(function, Function::Less, arguments);
     case Function::GreaterOrEqual: return make_comparison(function, Function::LessOrEqual, arguments);
     case Function::In: return std::make_unique<InNode>(std::move(arguments));
+    case Function::EqualityKey:
+      return make_strict(arguments, [](Arguments in, Frame&) { return equality_key(Value(in[0])); });
     default: return nullptr;
   }
 }

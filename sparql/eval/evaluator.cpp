@@ -156,6 +156,11 @@ rdf::Selection Evaluator::select(const rdf::Batch& batch) const {
   return selected;
 }
 
+rdf::OwnedTerm constant_value(const ExprPtr& expr) {
+  rdf::Batch one_row{.rows = 1};
+  return rdf::OwnedTerm(Evaluator(expr, {}).values(one_row)[0]);
+}
+
 bool needs_solution_number(const ExprPtr& expr) {
   if (expr->deterministic) return false;
   const auto* call = expr->as<Call>();

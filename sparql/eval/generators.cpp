@@ -39,6 +39,20 @@ Term fresh_blank(Arguments, Frame& frame) {
   return frame.arena.blank("new", std::to_string(count++));
 }
 
+/// The batch's own numbers. Without those, each solution is seen only this once, and gets a number that none has.
+class SolutionNumber final : public Node {
+ public:
+  rdf::Column terms(Frame& frame, Rows rows) const override {
+    const rdf::Column* own = frame.batch.find(kSolutionNumber);
+    if (own != nullptr) return rdf::gather(*own, rows);
+    static std::atomic<int64_t> taken = 0;
+    if (!frame.first_number) frame.first_number = taken -= static_cast<int64_t>(frame.batch.rows);
+    rdf::Column numbers(rows.size());
+    for (size_t i = 0; i < rows.size(); ++i) numbers[i] = Term::integer(*frame.first_number + rows[i]);
+    return numbers;
+  }
+};
+
 /// The arguments are the label and the number of the solution.
 Term labelled_blank(Arguments in, Frame& frame) {
   if (!is_plain_string(in[0])) return {};
@@ -54,7 +68,7 @@ NodePtr compile_generator(Function function, Nodes& arguments) {
     case Function::StrUuid: return make_strict(arguments, str_uuid);
     case Function::Bnode:
       if (arguments.empty()) return make_strict(arguments, fresh_blank);
-      arguments.push_back(make_variable(kSolutionNumber));
+      arguments.push_back(std::make_unique<SolutionNumber>());
       return make_strict(arguments, labelled_blank);
     default: return nullptr;
   }

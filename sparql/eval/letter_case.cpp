@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "rdf/unicode.h"
 #include "sparql/eval/functions.h"
-#include "sparql/unicode.h"
 
 namespace weft::sparql::eval {
 namespace {
@@ -22,22 +22,22 @@ bool is_cased(Character c) {
 void append_upper(std::string& out, Character /*previous*/, Character c, std::string_view /*rest*/) {
   std::array<Character, 4> folded{};
   const auto count = utf8proc_decompose_char(c, folded.data(), folded.size(), UTF8PROC_CASEFOLD, nullptr);
-  if (count < 2 || utf8proc_category(c) == UTF8PROC_CATEGORY_LU) return append_utf8(out, utf8proc_toupper(c));
-  for (const Character part : std::span(folded).first(count)) append_utf8(out, utf8proc_toupper(part));
+  if (count < 2 || utf8proc_category(c) == UTF8PROC_CATEGORY_LU) return rdf::append_utf8(out, utf8proc_toupper(c));
+  for (const Character part : std::span(folded).first(count)) rdf::append_utf8(out, utf8proc_toupper(part));
 }
 
 void append_lower(std::string& out, Character previous, Character c, std::string_view rest) {
   if (c == U'İ') {
     out += "i\u0307";
-  } else if (c == U'Σ' && is_cased(previous) && !is_cased(static_cast<Character>(first_code_point(rest).value))) {
+  } else if (c == U'Σ' && is_cased(previous) && !is_cased(static_cast<Character>(rdf::first_code_point(rest).value))) {
     out += "ς";
   } else {
-    append_utf8(out, utf8proc_tolower(c));
+    rdf::append_utf8(out, utf8proc_tolower(c));
   }
 }
 
-char ascii_upper(char c) { return is_ascii_letter(c) ? static_cast<char>(c & ~32) : c; }
-char ascii_lower(char c) { return is_ascii_letter(c) ? static_cast<char>(c | 32) : c; }
+char ascii_upper(char c) { return rdf::is_letter(c) ? static_cast<char>(c & ~32) : c; }
+char ascii_lower(char c) { return rdf::is_letter(c) ? static_cast<char>(c | 32) : c; }
 
 template <auto map_byte, auto append_mapped>
 Term change_case(Arguments in, Frame& frame) {
@@ -46,7 +46,8 @@ Term change_case(Arguments in, Frame& frame) {
   Character previous = 0;
   for (std::string_view rest = in[0].text(); !rest.empty();) {
     const char byte = rest.front();
-    const CodePoint next = (byte & 0x80) == 0 ? CodePoint{static_cast<char32_t>(byte), 1} : first_code_point(rest);
+    const rdf::CodePoint next =
+        (byte & 0x80) == 0 ? rdf::CodePoint{static_cast<char32_t>(byte), 1} : rdf::first_code_point(rest);
     rest.remove_prefix(std::max<size_t>(next.width, 1));
     if (next.width <= 1) {
       out += map_byte(byte);

@@ -24,6 +24,8 @@ struct Frame {
   size_t most_bytes;
   /// For a function to build its result in, so that it allocates nothing a row.
   std::string scratch;
+  /// Of the first row, once BNODE has had to number them.
+  std::optional<int64_t> first_number;
 
   std::string& cleared_scratch() { return scratch.erase(); }
   /// Throws Cancelled.

@@ -7,8 +7,8 @@
 #include <algorithm>
 
 #include "rdf/term.h"
+#include "rdf/unicode.h"
 #include "sparql/eval/xpath_regex.h"
-#include "sparql/unicode.h"
 #include "weft/error.h"
 
 namespace weft::sparql::eval {
@@ -54,14 +54,14 @@ uint32_t steps_from_one_place(std::string_view text) {
 }
 
 [[noreturn]] void give_up(std::string_view pattern, std::string_view why) {
-  const std::string_view start = pattern.substr(0, pattern.size() - skip_code_points(pattern, 200).size());
+  const std::string_view start = pattern.substr(0, pattern.size() - rdf::skip_code_points(pattern, 200).size());
   throw Error(fmt::format("the regular expression {} {}", rdf::to_ntriples(rdf::Term::string(start)), why));
 }
 
 bool is_valid_replacement(std::string_view text) {
   for (size_t at = text.find_first_of("\\$"); at != std::string_view::npos; at = text.find_first_of("\\$", at + 2)) {
     const char next = at + 1 < text.size() ? text[at + 1] : '\0';
-    if (text[at] == '$' ? !is_ascii_digit(next) : next != '\\' && next != '$') return false;
+    if (text[at] == '$' ? !rdf::is_digit(next) : next != '\\' && next != '$') return false;
   }
   return true;
 }
@@ -134,7 +134,7 @@ void Regex::append_replacement(std::string_view text, std::string_view replaceme
     }
     size_t group = replacement[++at] - '0';
     // A further digit belongs to the number only if there is such a group.
-    while (at + 1 < replacement.size() && is_ascii_digit(replacement[at + 1]) &&
+    while (at + 1 < replacement.size() && rdf::is_digit(replacement[at + 1]) &&
            group * 10 + (replacement[at + 1] - '0') <= std::max(groups_, 9U)) {
       group = group * 10 + (replacement[++at] - '0');
     }

@@ -1,4 +1,5 @@
 #include <map>
+#include <random>
 
 #include "sparql/eval/functions.h"
 #include "sparql/eval/regex.h"
@@ -30,7 +31,9 @@ const std::optional<Regex>& cached(Term pattern, Term flags, Frame& frame) {
   rdf::append_ntriples(key, pattern);
   rdf::append_ntriples(key, flags);
   if (const auto found = cache.find(key); found != cache.end()) return found->second;
-  if (cache.size() == kMaxCached) cache.clear();
+  // Patterns come in a cycle, in which dropping the oldest, or all, would miss every time.
+  thread_local std::minstd_rand random;
+  if (cache.size() == kMaxCached) cache.erase(std::next(cache.begin(), static_cast<ptrdiff_t>(random() % kMaxCached)));
   return cache.emplace(key, compile(pattern, flags)).first->second;
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "rdf/unicode.h"
 #include "sparql/eval/functions.h"
-#include "sparql/unicode.h"
 
 namespace weft::sparql::eval {
 namespace {
@@ -14,7 +14,7 @@ constexpr size_t kNowhere = std::string_view::npos;
 /// Section 17.4.3.1.2.
 bool are_compatible(Arguments in) {
   return is_string(in[0]) && is_string(in[1]) &&
-         (is_plain_string(in[1]) || equal_ignoring_ascii_case(in[0].language(), in[1].language()));
+         (is_plain_string(in[1]) || rdf::equal_ignoring_ascii_case(in[0].language(), in[1].language()));
 }
 
 /// Unlike string_view::find, memmem takes linear time on any input.
@@ -25,7 +25,7 @@ size_t find_second_in_first(Arguments in) {
 }
 
 Term str_len(Arguments in, Frame&) {
-  return is_string(in[0]) ? Term::integer(static_cast<int64_t>(count_code_points(in[0].text()))) : Term();
+  return is_string(in[0]) ? Term::integer(static_cast<int64_t>(rdf::count_code_points(in[0].text()))) : Term();
 }
 
 Term str_starts(Arguments in, Frame&) {
@@ -60,7 +60,7 @@ std::optional<Number> integer_of(Term term) {
 /// What lies before `position`, which counts from 1 and may be outside the text.
 std::string_view text_before(std::string_view text, const Number& position) {
   const auto count = static_cast<size_t>(std::clamp(position.to_double() - 1, 0.0, static_cast<double>(text.size())));
-  return text.substr(0, text.size() - skip_code_points(text, count).size());
+  return text.substr(0, text.size() - rdf::skip_code_points(text, count).size());
 }
 
 Term sub_str(Arguments in, Frame& frame) {
@@ -80,7 +80,7 @@ Term encode_for_uri(Arguments in, Frame& frame) {
   constexpr std::string_view kHex = "0123456789ABCDEF";
   std::string& out = frame.cleared_scratch();
   for (const char c : in[0].text()) {
-    if (is_ascii_letter(c) || is_ascii_digit(c) || c == '-' || c == '_' || c == '.' || c == '~') {
+    if (rdf::is_alphanumeric(c) || c == '-' || c == '_' || c == '.' || c == '~') {
       out += c;
     } else {
       out.append({'%', kHex[(c >> 4) & 15], kHex[c & 15]});
@@ -94,7 +94,7 @@ Term concat(Arguments in, Frame& frame) {
   bool one_language = !in.empty();
   for (const Term part : in) {
     if (!is_string(part)) return {};
-    one_language = one_language && equal_ignoring_ascii_case(part.language(), in[0].language());
+    one_language = one_language && rdf::equal_ignoring_ascii_case(part.language(), in[0].language());
     frame.check_room(out.size() + part.text().size());
     if (out.size() <= rdf::kMaxTermBytes) out += part.text();  // Past that size the arena refuses it.
   }
@@ -107,7 +107,7 @@ Term lang_matches(Arguments in, Frame&) {
   const std::string_view tag = in[0].text();
   const std::string_view range = in[1].text();
   if (range == "*") return Term::boolean(!tag.empty());
-  return Term::boolean(equal_ignoring_ascii_case(tag.substr(0, range.size()), range) &&
+  return Term::boolean(rdf::equal_ignoring_ascii_case(tag.substr(0, range.size()), range) &&
                        (tag.size() == range.size() || tag[range.size()] == '-'));
 }
 

@@ -1,9 +1,9 @@
 // Section 17.4.2: functions on RDF terms.
 
 #include "rdf/iri.h"
+#include "rdf/unicode.h"
 #include "rdf/vocabulary.h"
 #include "sparql/eval/functions.h"
-#include "sparql/unicode.h"
 
 namespace weft::sparql::eval {
 namespace {
@@ -36,7 +36,7 @@ Term str_dt(Arguments in, Frame& frame) {
 }
 
 Term str_lang(Arguments in, Frame& frame) {
-  if (!is_plain_string(in[0]) || !is_plain_string(in[1]) || !is_language_tag(in[1].text())) return {};
+  if (!is_plain_string(in[0]) || !is_plain_string(in[1]) || !rdf::is_language_tag(in[1].text())) return {};
   return frame.arena.lang_string(in[0].text(), in[1].text());
 }
 

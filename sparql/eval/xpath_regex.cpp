@@ -6,30 +6,29 @@
 #include <array>
 #include <vector>
 
-#include "sparql/unicode.h"
+#include "rdf/unicode.h"
 #include "weft/error.h"
 
 namespace weft::sparql::eval {
 namespace {
 
-struct Range {
-  uint32_t first, last;
-};
+using Range = rdf::CharacterRange;
 using Ranges = std::vector<Range>;
 
 Ranges spaces() { return {{0x9, 0xA}, {0xD, 0xD}, {0x20, 0x20}}; }
 
 /// XML's NameStartChar.
 Ranges name_starts() {
-  return {{':', ':'},       {'A', 'Z'},       {'_', '_'},       {'a', 'z'},        {0xC0, 0xD6},     {0xD8, 0xF6},
-          {0xF8, 0x2FF},    {0x370, 0x37D},   {0x37F, 0x1FFF},  {0x200C, 0x200D},  {0x2070, 0x218F}, {0x2C00, 0x2FEF},
-          {0x3001, 0xD7FF}, {0xF900, 0xFDCF}, {0xFDF0, 0xFFFD}, {0x10000, 0xEFFFF}};
+  Ranges ranges = {{':', ':'}, {'A', 'Z'}, {'_', '_'}, {'a', 'z'}};
+  ranges.insert(ranges.end(), rdf::kWideNameStarts.begin(), rdf::kWideNameStarts.end());
+  return ranges;
 }
 
 /// XML's NameChar.
 Ranges name_characters() {
   Ranges ranges = name_starts();
-  ranges.insert(ranges.end(), {{'-', '.'}, {'0', '9'}, {0xB7, 0xB7}, {0x300, 0x36F}, {0x203F, 0x2040}});
+  ranges.insert(ranges.end(), {{'-', '.'}, {'0', '9'}});
+  ranges.insert(ranges.end(), rdf::kWideNameParts.begin(), rdf::kWideNameParts.end());
   std::ranges::sort(ranges, {}, &Range::first);
   return ranges;
 }
@@ -80,13 +79,13 @@ Ranges complement(const Ranges& ranges) {
 std::string class_members(const Ranges& ranges, bool negated) {
   std::string text;
   for (const Range range : negated ? complement(ranges) : ranges) {
-    text += fmt::format("\\x{{{:X}}}-\\x{{{:X}}}", range.first, range.last);
+    text += fmt::format("\\x{{{:X}}}-\\x{{{:X}}}", uint32_t{range.first}, uint32_t{range.last});
   }
   return text;
 }
 
 bool is_among(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
-bool is_word_byte(char c) { return is_ascii_letter(c) || is_ascii_digit(c) || (c & 0x80) != 0; }
+bool is_word_byte(char c) { return rdf::is_alphanumeric(c) || (c & 0x80) != 0; }
 
 /// Each method consumes its part of the pattern, and says whether it was valid.
 class Translator {
@@ -190,7 +189,7 @@ class Translator {
 
   std::optional<std::string> class_escape(char letter) {
     const bool negated = letter < 'a';
-    switch (is_ascii_letter(letter) ? letter | 32 : 0) {
+    switch (rdf::is_letter(letter) ? letter | 32 : 0) {
       case 'd': return negated ? R"(\P{Nd})" : R"(\p{Nd})";
       case 'w': return negated ? R"(\p{P}\p{Z}\p{C})" : R"(\p{L}\p{M}\p{N}\p{S})";
       case 's': return class_members(spaces(), negated);

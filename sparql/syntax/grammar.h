@@ -61,6 +61,8 @@ class Grammar {
   void expect(std::string_view keyword);
   [[noreturn]] void fail(std::string_view message) const { source_.fail(token_.offset, message); }
   [[noreturn]] void expected(std::string_view what) const;
+  /// On a usual slip that the next token shows. It begins with "; ", or is empty.
+  std::string_view advice() const;
   PatternPtr checked(Pattern::Op op) const;
   ExprPtr checked_expr(Expr::Op op) const;
   void check_depth(size_t depth) const;
@@ -154,7 +156,7 @@ class Grammar {
   /// Every use of a variable so far, which gives `*` its order.
   std::vector<Variable> uses_;
   size_t hidden_count_ = 0;
-  size_t operand_count_ = 0;
+  size_t operand_count_ = 0, exists_count_ = 0;
   std::map<std::string, BlankLabel> blank_labels_;
   /// Numbers the basic graph pattern that is being read.
   size_t block_ = 0, block_count_ = 0;

@@ -17,36 +17,12 @@ using Kind = Token::Kind;
 bool is_among(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 
 /// PN_CHARS_BASE.
-bool is_letter(char32_t c) {
-  static constexpr std::array<std::pair<char32_t, char32_t>, 12> kRanges = {{{0xC0, 0xD6},
-                                                                             {0xD8, 0xF6},
-                                                                             {0xF8, 0x2FF},
-                                                                             {0x370, 0x37D},
-                                                                             {0x37F, 0x1FFF},
-                                                                             {0x200C, 0x200D},
-                                                                             {0x2070, 0x218F},
-                                                                             {0x2C00, 0x2FEF},
-                                                                             {0x3001, 0xD7FF},
-                                                                             {0xF900, 0xFDCF},
-                                                                             {0xFDF0, 0xFFFD},
-                                                                             {0x10000, 0xEFFFF}}};
-  if (c < 0x80) return is_ascii_letter(c);
-  return std::ranges::any_of(kRanges, [c](const auto& range) { return c >= range.first && c <= range.second; });
-}
-
+bool starts_name(char32_t c) { return rdf::is_letter(c) || (c >= 0x80 && rdf::is_wide_name_start(c)); }
 bool is_any(char32_t /*c*/) { return true; }
-bool starts_label(char32_t c) { return is_letter(c) || c == '_' || is_ascii_digit(c); }
-bool continues_variable(char32_t c) {
-  return starts_label(c) || c == 0xB7 || (c >= 0x300 && c <= 0x36F) || c == 0x203F || c == 0x2040;
-}
+bool starts_label(char32_t c) { return starts_name(c) || c == '_' || rdf::is_digit(c); }
+bool continues_variable(char32_t c) { return starts_label(c) || (c >= 0x80 && rdf::is_wide_name_character(c)); }
 bool continues_name(char32_t c) { return continues_variable(c) || c == '-'; }
 bool continues_keyword(char32_t c) { return c < 0x80 && starts_label(c); }
-
-std::string_view advice_on(char32_t c) {
-  if (c == 0xA0) return "; replace this no-break space with a plain one";
-  if (c >= 0x2018 && c <= 0x201F) return "; replace this typographic quote with a straight one";
-  return "";
-}
 
 }  // namespace
 
@@ -60,8 +36,8 @@ Token Lexer::next() {
   return token;
 }
 
-CodePoint Lexer::peek() const {
-  if (byte() != '\\' || (byte(1) != 'u' && byte(1) != 'U')) return first_code_point(text_.substr(at_));
+rdf::CodePoint Lexer::peek() const {
+  if (byte() != '\\' || (byte(1) != 'u' && byte(1) != 'U')) return rdf::first_code_point(text_.substr(at_));
   const size_t length = byte(1) == 'u' ? 4 : 8;
   const std::string_view digits = text_.substr(at_ + 2, length);
   uint32_t value = 0;
@@ -76,9 +52,9 @@ CodePoint Lexer::peek() const {
 }
 
 bool Lexer::take_if(bool (*test)(char32_t), std::string& out) {
-  const CodePoint next = peek();
+  const rdf::CodePoint next = peek();
   if (!test(next.value)) return false;
-  append_utf8(out, next.value);
+  rdf::append_utf8(out, next.value);
   at_ += next.width;
   return true;
 }
@@ -93,7 +69,7 @@ Kind Lexer::read(std::string& out) {
   if (byte() == '<' && read_iri(out)) return Kind::Iri;
   if ((byte() == '?' || byte() == '$') && read_variable(out)) return Kind::Variable;
   if (at_number()) return read_number(out);
-  if (byte() == ':' || is_letter(peek().value)) return read_word(out);
+  if (byte() == ':' || starts_name(peek().value)) return read_word(out);
   if (byte() == '"' || byte() == '\'') {
     read_string(out);
     return Kind::String;
@@ -157,14 +133,14 @@ void Lexer::read_escape(std::string& out) {
 
 bool Lexer::at_number() const {
   const size_t sign = byte() == '+' || byte() == '-' ? 1 : 0;
-  return is_ascii_digit(byte(sign)) || (byte(sign) == '.' && is_ascii_digit(byte(sign + 1)));
+  return rdf::is_digit(byte(sign)) || (byte(sign) == '.' && rdf::is_digit(byte(sign + 1)));
 }
 
 size_t Lexer::exponent_length(size_t ahead) const {
   if (byte(ahead) != 'e' && byte(ahead) != 'E') return 0;
   size_t length = is_among(byte(ahead + 1), "+-") ? 2 : 1;
-  if (!is_ascii_digit(byte(ahead + length))) return 0;
-  while (is_ascii_digit(byte(ahead + length))) ++length;
+  if (!rdf::is_digit(byte(ahead + length))) return 0;
+  while (rdf::is_digit(byte(ahead + length))) ++length;
   return length;
 }
 
@@ -172,11 +148,11 @@ Kind Lexer::read_number(std::string& out) {
   const size_t start = at_;
   Kind kind = Kind::Integer;
   if (is_among(byte(), "+-")) ++at_;
-  while (is_ascii_digit(byte())) ++at_;
-  if (byte() == '.' && (is_ascii_digit(byte(1)) || exponent_length(1) > 0)) {
+  while (rdf::is_digit(byte())) ++at_;
+  if (byte() == '.' && (rdf::is_digit(byte(1)) || exponent_length(1) > 0)) {
     kind = Kind::Decimal;
     ++at_;
-    while (is_ascii_digit(byte())) ++at_;
+    while (rdf::is_digit(byte())) ++at_;
   }
   if (const size_t length = exponent_length(0); length > 0) {
     kind = Kind::Double;
@@ -188,11 +164,11 @@ Kind Lexer::read_number(std::string& out) {
 
 void Lexer::read_language_tag(std::string& out) {
   const size_t start = at_++;
-  while (is_ascii_letter(byte())) ++at_;
+  while (rdf::is_letter(byte())) ++at_;
   if (at_ == start + 1) source_.fail(start, "expected a language tag after '@'");
-  while (byte() == '-' && (is_ascii_letter(byte(1)) || is_ascii_digit(byte(1)))) {
+  while (byte() == '-' && (rdf::is_alphanumeric(byte(1)))) {
     ++at_;
-    while (is_ascii_letter(byte()) || is_ascii_digit(byte())) ++at_;
+    while (rdf::is_alphanumeric(byte())) ++at_;
   }
   out = text_.substr(start + 1, at_ - start - 1);
 }
@@ -229,7 +205,7 @@ bool Lexer::read_name_character(std::string& out) { return take_if(continues_nam
 
 Kind Lexer::read_word(std::string& out) {
   const size_t start = at_;
-  if (take_if(is_letter, out)) read_dotted_name(out, &Lexer::read_name_character);
+  if (take_if(starts_name, out)) read_dotted_name(out, &Lexer::read_name_character);
   if (byte() == ':') {
     out += text_[at_++];
     read_local_name(out);
@@ -237,10 +213,10 @@ Kind Lexer::read_word(std::string& out) {
   }
   at_ = start;
   out.clear();
-  take_if(is_letter, out);
+  take_if(starts_name, out);
   while (take_if(continues_keyword, out)) continue;
   if (out == "a") return Kind::Keyword;
-  for (char& c : out) c = is_ascii_letter(c) ? static_cast<char>(c & ~32) : c;
+  for (char& c : out) c = rdf::is_letter(c) ? static_cast<char>(c & ~32) : c;
   return Kind::Keyword;
 }
 
@@ -267,9 +243,10 @@ void Lexer::read_punctuation(std::string& out) {
   static constexpr std::array<std::string_view, 6> kPairs = {"||", "&&", "!=", "<=", ">=", "^^"};
   const bool is_pair = std::ranges::find(kPairs, text_.substr(at_, 2)) != kPairs.end();
   if (!is_pair && !is_among(byte(), "{}()[].,;*/+-!=<>^|?")) {
-    const CodePoint found = first_code_point(text_.substr(at_));
-    source_.fail(at_, fmt::format("unexpected character '{}' (U+{:04X}){}", text_.substr(at_, found.width),
-                                  static_cast<uint32_t>(found.value), advice_on(found.value)));
+    const rdf::CodePoint found = rdf::first_code_point(text_.substr(at_));
+    const std::string_view advice = rdf::advice_on_stray_character(found.value);
+    source_.fail(at_, fmt::format("unexpected character '{}' (U+{:04X}){}{}", text_.substr(at_, found.width),
+                                  static_cast<uint32_t>(found.value), advice.empty() ? "" : "; ", advice));
   }
   out = text_.substr(at_, is_pair ? 2 : 1);
   at_ += out.size();

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "rdf/unicode.h"
 #include "sparql/syntax/query_text.h"
-#include "sparql/unicode.h"
 
 namespace weft::sparql {
 
@@ -39,7 +39,7 @@ class Lexer {
  private:
   char byte(size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
   /// The character at the cursor, which may be a \u escape.
-  CodePoint peek() const;
+  rdf::CodePoint peek() const;
   bool take_if(bool (*test)(char32_t), std::string& out);
   void skip_space();
   bool at_number() const;

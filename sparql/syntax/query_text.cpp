@@ -1,11 +1,11 @@
 #include "sparql/syntax/query_text.h"
 
 #include <fmt/core.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 
-#include "sparql/unicode.h"
+#include "rdf/terminal.h"
+#include "rdf/unicode.h"
 #include "weft/error.h"
 
 namespace weft::sparql {
@@ -13,24 +13,9 @@ namespace {
 
 constexpr size_t kShownCharacters = 60;  // On each side of the caret.
 
-struct Shown {
-  std::string text;
-  size_t columns = 0;
-};
-
-/// Replaces whatever a terminal would act on or hide.
-Shown harmless(std::string_view text) {
-  Shown shown;
-  while (!text.empty()) {
-    const CodePoint next = first_code_point(text);
-    auto value = static_cast<utf8proc_int32_t>(next.value == '\t' ? ' ' : next.value);
-    const utf8proc_category_t category = utf8proc_category(value);
-    if (category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_CF) value = 0xFFFD;
-    append_utf8(shown.text, value);
-    shown.columns += utf8proc_charwidth(value);
-    text.remove_prefix(std::max<size_t>(next.width, 1));
-  }
-  return shown;
+std::string harmless(std::string text) {
+  std::ranges::replace(text, '\t', ' ');
+  return rdf::for_terminal(text);
 }
 
 bool looks_like_utf16(std::string_view text) {
@@ -51,7 +36,7 @@ size_t line_number(std::string_view before) {
 QueryText::QueryText(std::string_view text, std::string_view file) : text_(text), file_(file) {
   if (looks_like_utf16(text_)) throw InputError(fmt::format("{}:1:1: the query is in UTF-16; save it as UTF-8", file_));
   if (text_.starts_with("\xEF\xBB\xBF")) text_.remove_prefix(3);
-  if (const size_t at = find_invalid_utf8(text_); at != std::string_view::npos) {
+  if (const size_t at = rdf::find_invalid_utf8(text_); at != std::string_view::npos) {
     fail(at, fmt::format("byte 0x{:02X} is not valid UTF-8; save the query as UTF-8", text_[at] & 0xFF));
   }
 }
@@ -60,14 +45,15 @@ void QueryText::fail(size_t offset, std::string_view message) const {
   const std::string_view before = text_.substr(0, offset);
   const std::string_view left = before.substr(before.find_last_of("\r\n") + 1);
   const std::string_view right = text_.substr(offset, text_.find_first_of("\r\n", offset) - offset);
-  const size_t column = count_code_points(left);
-  const Shown head =
-      harmless(column > kShownCharacters ? std::string("...").append(skip_code_points(left, column - kShownCharacters))
-                                         : std::string(left));
-  const size_t cut = skip_code_points(right, kShownCharacters).size();
+  const size_t column = rdf::count_code_points(left);
+  const std::string head = harmless(
+      column > kShownCharacters ? std::string("...").append(rdf::skip_code_points(left, column - kShownCharacters))
+                                : std::string(left));
+  const size_t cut = rdf::skip_code_points(right, kShownCharacters).size();
   throw InputError(fmt::format("{}:{}:{}: {}\n  {}{}{}\n  {}^", file_, line_number(before), column + 1,
-                               harmless(message).text, head.text, harmless(right.substr(0, right.size() - cut)).text,
-                               cut > 0 ? "..." : "", std::string(head.columns, ' ')));
+                               rdf::for_terminal(message), head,
+                               harmless(std::string(right.substr(0, right.size() - cut))), cut > 0 ? "..." : "",
+                               std::string(rdf::terminal_width(head), ' ')));
 }
 
 }  // namespace weft::sparql

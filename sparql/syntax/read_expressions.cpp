@@ -104,6 +104,7 @@ ExprPtr Grammar::primary() {
     return inner;
   }
   const bool negated = accept("NOT");
+  if (++exists_count_ > kMaxExists) fail(fmt::format("the query has more EXISTS than the limit of {}", kMaxExists));
   expect("EXISTS");
   const ExprPtr exists = checked_expr(Exists{group()});
   return negated ? checked_expr(Call{Function::Not, {exists}}) : exists;

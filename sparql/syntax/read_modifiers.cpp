@@ -76,7 +76,7 @@ void Grammar::limit_and_offset(Modifiers& modifiers) {
 }
 
 uint64_t Grammar::row_count() {
-  if (!at(Token::Kind::Integer) || !is_ascii_digit(token_.text.front())) expected("a number of rows");
+  if (!at(Token::Kind::Integer) || !rdf::is_digit(token_.text.front())) expected("a number of rows");
   const std::string digits = advance();
   uint64_t count = UINT64_MAX;  // A larger number leaves this, which no answer reaches.
   std::from_chars(digits.data(), digits.data() + digits.size(), count);

@@ -3,11 +3,23 @@
 #include <set>
 
 #include "rdf/iri.h"
+#include "rdf/vocabulary.h"
 #include "sparql/syntax/grammar.h"
 
 namespace weft::sparql {
 
 using Kind = Token::Kind;
+
+namespace {
+
+std::string_view usual_namespace(std::string_view prefix) {
+  if (prefix == "rdf") return rdf::kRdf;
+  if (prefix == "xsd") return rdf::kXsd;
+  if (prefix == "rdfs") return "http://www.w3.org/2000/01/rdf-schema#";
+  return prefix == "owl" ? "http://www.w3.org/2002/07/owl#" : "...";
+}
+
+}  // namespace
 
 bool Grammar::at_number() const { return at(Kind::Integer) || at(Kind::Decimal) || at(Kind::Double); }
 
@@ -18,7 +30,10 @@ std::string Grammar::iri() {
   if (!at(Kind::PrefixedName)) expected("an IRI");
   const std::string prefix = token_.text.substr(0, token_.text.find(':'));
   const auto found = prefixes_.find(prefix);
-  if (found == prefixes_.end()) fail(fmt::format("unknown prefix '{0}:'; declare it with PREFIX {0}: <...>", prefix));
+  if (found == prefixes_.end()) {
+    if (source_.view().substr(token_.end).starts_with("//")) fail("write a whole IRI between '<' and '>'");
+    fail(fmt::format("unknown prefix '{0}:'; declare it with PREFIX {0}: <{1}>", prefix, usual_namespace(prefix)));
+  }
   return rdf::resolve_iri(base_, found->second + advance().substr(prefix.size() + 1));
 }
 

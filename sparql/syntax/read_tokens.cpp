@@ -36,9 +36,22 @@ void Grammar::expected(std::string_view what) const {
   if (at(Token::Kind::End)) fail(fmt::format("expected {}, but the query ends here", what));
   constexpr size_t kShownCharacters = 40;
   const std::string_view found = source_.view().substr(token_.offset, token_.end - token_.offset);
-  const size_t cut = skip_code_points(found, kShownCharacters).size();
+  const size_t cut = rdf::skip_code_points(found, kShownCharacters).size();
   fail(fmt::format("expected {}, found '{}{}'{}", what, found.substr(0, found.size() - cut), cut > 0 ? "..." : "",
-                   at("<") ? "; an IRI ends with '>' and holds no space and none of <\"{}|^`\\" : ""));
+                   advice()));
+}
+
+std::string_view Grammar::advice() const {
+  const std::string_view before = source_.view().substr(0, token_.offset);
+  const std::string_view rest = source_.view().substr(token_.end);
+  if (at("<")) return "; an IRI ends with '>' and holds no space and none of <\"{}|^`\\";
+  if (at("/") && !before.empty() && rdf::is_alphanumeric(before.back()))
+    return "; a prefixed name cannot hold '/', so write the whole IRI in <...>";
+  if (at("=") && before.ends_with('=')) return "; equality is written =";
+  if (at("AND") || at("OR")) return "; write && for AND, and || for OR";
+  if (at(Token::Kind::LangTag) && token_.text == "prefix") return "; write PREFIX, with no '@' and no final '.'";
+  const bool is_call = at(Token::Kind::Keyword) && rest.starts_with('(') && !at_constraint();
+  return is_call && !at("FILTER") && !at("BIND") && !at("VALUES") ? "; SPARQL has no function of that name" : "";
 }
 
 PatternPtr Grammar::checked(Pattern::Op op) const {

@@ -1,4 +1,7 @@
+#include <fmt/core.h>
+
 #include "rdf/vocabulary.h"
+#include "sparql/limits.h"
 #include "sparql/syntax/grammar.h"
 
 namespace weft::sparql {
@@ -10,6 +13,14 @@ Path wrapped(Path::Kind kind, Path part) {
   Path path{.kind = kind};
   path.parts.push_back(std::move(part));
   return path;
+}
+
+/// On its longest way, counting each repeat once.
+size_t steps_in(const Path& path) {
+  size_t steps = 0;
+  for (const Path& part : path.parts)
+    steps = path.kind == Path::Kind::Sequence ? steps + steps_in(part) : std::max(steps, steps_in(part));
+  return std::max<size_t>(steps, 1);
 }
 
 Path unwrapped_if_single(Path path) { return path.parts.size() == 1 ? std::move(path.parts.front()) : std::move(path); }
@@ -107,6 +118,8 @@ Path Grammar::path() {
 Path Grammar::path_sequence() {
   Path sequence = wrapped(Path::Kind::Sequence, path_step());
   while (accept("/")) sequence.parts.push_back(path_step());
+  if (steps_in(sequence) > kMaxJoinOperands)
+    fail(fmt::format("this path has more steps than the limit of {}", kMaxJoinOperands));
   return unwrapped_if_single(std::move(sequence));
 }
 

@@ -40,6 +40,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {Now, "NOW", 0, 0}, {Year, "YEAR"}, {Month, "MONTH"}, {Day, "DAY"}, {Hours, "HOURS"}, {Minutes, "MINUTES"},
     {Seconds, "SECONDS"}, {Timezone, "TIMEZONE"}, {Tz, "TZ"},
     {Md5, "MD5"}, {Sha1, "SHA1"}, {Sha256, "SHA256"}, {Sha384, "SHA384"}, {Sha512, "SHA512"},
+    {EqualityKey, "equality_key"},  // In lower case, which the parser never looks up.
     // clang-format on
 });
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "rdf/iri.h"
+#include "rdf/unicode.h"
 #include "sparql/printer.h"
-#include "sparql/unicode.h"
 #include "weft/error.h"
 
 namespace weft::sparql {
@@ -14,9 +14,8 @@ namespace {
 
 using rdf::TermType;
 
-bool is_utf8(std::string_view text) { return find_invalid_utf8(text) == std::string_view::npos; }
-bool is_printable_iri(std::string_view iri) { return rdf::has_only_iri_characters(iri) && is_utf8(iri); }
-bool is_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_ascii_digit); }
+bool is_printable_iri(std::string_view iri) { return rdf::has_only_iri_characters(iri) && rdf::is_utf8(iri); }
+bool is_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, rdf::is_digit); }
 
 bool needs_no_quotes(rdf::Term term) {
   std::string_view text = term.text();
@@ -68,8 +67,8 @@ void append_parts(std::string& out, const Path& path, std::string_view before, c
 
 bool is_printable(rdf::Term term) {
   if (term.is_iri()) return is_printable_iri(term.text());
-  if (!term.is_literal() || !is_utf8(term.text())) return false;
-  if (term.type() == TermType::LangString) return is_language_tag(term.language());
+  if (!term.is_literal() || !rdf::is_utf8(term.text())) return false;
+  if (term.type() == TermType::LangString) return rdf::is_language_tag(term.language());
   return term.type() != TermType::OtherLiteral || is_printable_iri(term.datatype());
 }
 

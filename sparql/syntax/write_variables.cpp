@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "rdf/unicode.h"
 #include "sparql/syntax/term_text.h"
 #include "sparql/syntax/writer.h"
-#include "sparql/unicode.h"
 
 namespace weft::sparql {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 std::string label_of(const Variable& hidden) {
   std::string label;
   for (const char c : std::string_view(hidden).substr(1)) {
-    label += is_ascii_letter(c) || is_ascii_digit(c) ? std::string(1, c) : "x_" + std::to_string(c & 0xFF) + "_";
+    label += rdf::is_alphanumeric(c) ? std::string(1, c) : "x_" + std::to_string(c & 0xFF) + "_";
   }
   return label;
 }

@@ -8,7 +8,7 @@
 
 #include "sparql/parser.h"
 #include "sparql/printer.h"
-#include "sparql/s_expression.h"
+#include "tests/sparql/s_expression.h"
 #include "weft/error.h"
 
 namespace weft::sparql {

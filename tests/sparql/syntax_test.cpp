@@ -3,8 +3,8 @@
 #include "sparql/limits.h"
 #include "sparql/parser.h"
 #include "sparql/printer.h"
-#include "sparql/s_expression.h"
 #include "sparql/traversal.h"
+#include "tests/sparql/s_expression.h"
 #include "weft/error.h"
 
 namespace weft::sparql {

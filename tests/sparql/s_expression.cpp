@@ -1,4 +1,4 @@
-#include "sparql/s_expression.h"
+#include "tests/sparql/s_expression.h"
 
 #include <array>
 
