@@ -1,4 +1,5 @@
-// Builds summaries. The work is SPARQL inside a SERVICE, so an endpoint does it itself, and a capped reply is paged.
+// Builds summaries, by SPARQL inside a SERVICE. A standard endpoint does the work itself; any other source is read
+// once.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,6 +7,7 @@
 
 #include "federation/endpoint/profile.h"
 #include "federation/summary/iri_range.h"
+#include "federation/summary/summarizer.h"
 #include "federation/summary/summary_file.h"
 #include "mediator/plan_loop.h"
 #include "sparql/parser.h"
@@ -46,6 +48,24 @@ class Analyzer {
 
   Task<Summary> summarize(async::Context context) {
     summary_.time = std::chrono::system_clock::now();
+    federation::CollectingSink nothing;
+    if (source_.traits().is_endpoint) co_await run("SELECT * { ?s ?p ?o } LIMIT 1", nothing, context);
+    const federation::Profile* profile = source_.engine();
+    if (profile != nullptr) summary_.engine = profile->name;
+    if (profile != nullptr && profile->standard_expressions && source_.wrapped() == nullptr) {
+      co_await ask_for_figures(*profile, context);
+    } else {
+      federation::Summarizer summarizer;
+      co_await run("SELECT * { ?s ?p ?o }", summarizer, context);
+      summarizer.finish(summary_);
+    }
+    co_return std::move(summary_);
+  }
+
+ private:
+  using Row = std::array<rdf::Term, 4>;
+
+  Task<> ask_for_figures(const federation::Profile& profile, async::Context context) {
     co_await for_each_row(std::string(kCounts), context, [](Summary::Predicate& predicate, const Row& row) {
       predicate.counts = {number(row[1]), number(row[2]), number(row[3])};
     });
@@ -54,11 +74,8 @@ class Analyzer {
       predicate.objects.has_blank_nodes |= may_be_true(row[2]);
       predicate.objects.has_literals |= may_be_true(row[3]);
     });
-    const federation::Profile* profile = source_.engine();
-    if (profile != nullptr) summary_.engine = profile->name;
-    const bool has_ranges = profile == nullptr || profile->orders_by_code_point;
     const auto prefix_of = [&](const Row& row) {
-      return has_ranges ? common_prefix(row[2].text(), row[3].text()) : "";
+      return profile.orders_by_code_point ? common_prefix(row[2].text(), row[3].text()) : "";
     };
     co_await for_each_row(fmt::format(kRanges, "s"), context, [&](Summary::Predicate& predicate, const Row& row) {
       predicate.subjects.add_prefix(prefix_of(row));
@@ -66,26 +83,27 @@ class Analyzer {
     co_await for_each_row(fmt::format(kRanges, "o"), context, [&](Summary::Predicate& predicate, const Row& row) {
       predicate.objects.add_prefix(prefix_of(row));
     });
-    co_return std::move(summary_);
   }
 
- private:
-  using Row = std::array<rdf::Term, 4>;
-
-  Task<> for_each_row(std::string select, async::Context context,
-                      std::function<void(Summary::Predicate&, const Row&)> visit) {
+  /// Returns the variables that it selects.
+  Task<std::vector<rdf::Variable>> run(std::string select, federation::Sink& sink, async::Context context) {
     sparql::Query query = sparql::parse_query(select);
     const sparql::Slot address(rdf::OwnedTerm::iri("urn:source:" + source_.name()));
     query.pattern = sparql::make_pattern(sparql::Service{address, query.pattern});
     execops::Execution execution(engine_.settings, sparql::Environment::for_query(""), engine_.memory);
     mediator::PlanLoop solutions(engine_, execution, query);
-    federation::CollectingSink sink;
-    const execops::Run run{.context = std::move(context)};
-    co_await solutions.run(run, sink);
+    const execops::Run whole{.context = std::move(context)};
+    co_await solutions.run(whole, sink);
     if (!execution.missing_sources().empty()) throw SourceError(source_.name(), execution.warnings().front());
+    co_return query.variables;
+  }
 
+  Task<> for_each_row(std::string select, async::Context context,
+                      std::function<void(Summary::Predicate&, const Row&)> visit) {
+    federation::CollectingSink sink;
+    const std::vector<rdf::Variable> variables = co_await run(std::move(select), sink, std::move(context));
     const rdf::Batch rows = sink.take();
-    const rdf::Columns columns(rows, query.variables);
+    const rdf::Columns columns(rows, variables);
     for (size_t i = 0; i < rows.rows; ++i) {
       const Row row = {columns.at(i, 0), columns.at(i, 1), columns.at(i, 2), columns.at(i, 3)};
       // Some engines give one empty group for no data.

@@ -87,7 +87,7 @@ Task<> Survey::answer(const planner::Questions& questions, Memory memory, async:
   };
   co_await probe(open, std::nullopt, read, context);
   remember_round_trip();
-  note_unmatched(questions);
+  if (execution_.missing_sources().empty()) note_unmatched(questions);
 }
 
 void Survey::note_unmatched(const planner::Questions& questions) {
@@ -156,9 +156,10 @@ void Survey::recall_range(const AskedRange& asked, const planner::Questions& que
 void Survey::learn(Source& source, const Inquiry& inquiry, const Findings* found) {
   const bool remembers = found != nullptr && is_worth_remembering(source);
   const std::scoped_lock lock(mutex_);
+  // If the answer is partial, this plan, and no later one, goes without the source.
+  if (found == nullptr) knowledge_.set_empty(source);
   size_t next = 0;
   for (const auto& [key, triple] : inquiry.patterns) {
-    // If the answer is partial, this plan, and no later one, goes without the source.
     const federation::Estimate estimate = found != nullptr ? found->estimates.at(next++) : federation::Estimate();
     knowledge_.set(source, key, estimate);
     if (remembers) memory_.counts().remember(source, key, estimate);

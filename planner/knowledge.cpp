@@ -26,6 +26,10 @@ std::string range_key(const federation::RangeQuestion& question) {
   return key;
 }
 
+void Knowledge::set_empty(const federation::Source& source) {
+  for (auto& entry : estimates_[&source]) entry.second = {};
+}
+
 void Knowledge::set(const federation::Source& source, const std::string& key, federation::Estimate estimate) {
   estimates_[&source][key] = estimate;
 }

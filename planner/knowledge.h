@@ -18,6 +18,8 @@ std::string range_key(const federation::RangeQuestion& question);
 class Knowledge {
  public:
   void set(const federation::Source& source, const std::string& key, federation::Estimate estimate);
+  /// Whatever was known, it now matches none of those patterns.
+  void set_empty(const federation::Source& source);
   /// Null if nothing is known: the pattern may then match.
   const federation::Estimate* find(const federation::Source& source, const std::string& key) const;
   /// Whether the source has been probed, so that it can say what it evaluates.

@@ -1,4 +1,4 @@
-"""The three ways to use weft. Each gives the seconds from the query to the last byte, and leaves the answer in a file."""
+"""The three ways to use weft. Each gives the seconds from query to last byte, and leaves the answer in a file."""
 
 import time
 from collections.abc import Callable, Iterator

@@ -1,12 +1,15 @@
 target_sources(weft_federation PRIVATE
   blank_node_split.cpp
+  cautious_filter.cpp
   endpoint.cpp
   endpoint_source.cpp
   engine_services.cpp
   exact_doubles.cpp
   fan.cpp
   iri_table_reader.cpp
+  narrowing.cpp
   paging.cpp
+  portable.cpp
   probe.cpp
   profile.cpp
   pushdown.cpp

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "federation/endpoint/fan.h"
-#include "federation/endpoint/iri_table_reader.h"
+#include "federation/endpoint/narrowing.h"
 #include "federation/endpoint/probe.h"
 #include "federation/endpoint/pushdown.h"
 #include "federation/endpoint/request_form.h"
@@ -65,8 +65,13 @@ class EndpointSource final : public Source, public RangeProber {
     }
     std::deque<RequestForm> forms;
     std::vector<std::vector<Part>> requests(1);
+    std::vector<const Order*> narrowed;
     const Fans fans(orders, endpoint_.profile());
     for (const Order& order : fans.orders()) {
+      if (may_be_narrowed(order.request, endpoint_.profile())) {
+        narrowed.push_back(&order);
+        continue;
+      }
       const RequestForm& form = forms.emplace_back(order.request, endpoint_.profile(), config().union_default_graph);
       const size_t keys = form.keys() != nullptr ? form.keys()->rows : 1;
       if (keys == 0) continue;
@@ -75,8 +80,10 @@ class EndpointSource final : public Source, public RangeProber {
       if (shares && requests.front().size() == kMostBranches) requests.push_back(std::exchange(requests.front(), {}));
       (shares ? requests.front() : requests.emplace_back()).push_back({&form, order.sink});
     }
-    co_await async::for_each(caller.context, requests.size(), requests.size(), [&](size_t index, async::Context lane) {
-      return fetch_parts(requests[index], caller.in(lane));
+    const size_t tasks = requests.size() + narrowed.size();
+    co_await async::for_each(caller.context, tasks, tasks, [&](size_t index, async::Context lane) {
+      return index < requests.size() ? fetch_parts(requests[index], caller.in(lane))
+                                     : fetch_narrowed(*narrowed[index - requests.size()], caller.in(lane));
     });
   }
 
@@ -114,6 +121,15 @@ class EndpointSource final : public Source, public RangeProber {
     co_await async::for_each(caller.context, parts.size(), parts.size(), [&](size_t index, async::Context lane) {
       return parts[index].form->keys() != nullptr ? fetch_blocks(parts[index], caller.in(lane))
                                                   : fetch_without_keys(parts[index], caller.in(lane));
+    });
+  }
+
+  Task<> fetch_narrowed(const Order& order, Caller caller) {
+    const std::vector<RequestForm::Narrowing> parts = co_await narrowings_of(endpoint_, order.request, caller);
+    co_await async::for_each(caller.context, parts.size(), parts.size(), [&](size_t i, async::Context lane) -> Task<> {
+      const RequestForm form(order.request, endpoint_.profile(), config().union_default_graph, parts[i]);
+      const Part part{&form, order.sink};
+      co_await fetch_without_keys(part, caller.in(lane));
     });
   }
 

@@ -68,22 +68,4 @@ std::unique_ptr<rdf::ResultReader> make_iri_table_reader(std::vector<rdf::Variab
   return std::make_unique<IriTableReader>(variables, std::move(blank_scope));
 }
 
-std::array<Select, 2> split_off_iri_rows(const Select& select) {
-  using namespace sparql;
-  // Virtuoso takes !isIRI of a subject to be false, so the other half names what else a value can be.
-  std::vector<ExprPtr> is_iri;
-  std::vector<ExprPtr> is_other;
-  for (const Variable& variable : select.variables) {
-    is_iri.push_back(make_call(Function::IsIri, {make_expr(variable)}));
-    is_other.push_back(make_call(Function::IsBlank, {make_expr(variable)}));
-    is_other.push_back(make_call(Function::IsLiteral, {make_expr(variable)}));
-  }
-  std::array halves = {select, select};
-  halves[0].counted_rows = halves[1].counted_rows = 0;
-  halves[0].pattern = make_pattern(Filter{select.pattern, conjunction(std::move(is_iri))});
-  halves[0].only_iris = true;
-  halves[1].pattern = make_pattern(Filter{select.pattern, make_call(Function::Or, std::move(is_other))});
-  return halves;
-}
-
 }  // namespace weft::federation

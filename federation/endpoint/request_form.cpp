@@ -53,59 +53,58 @@ rdf::Batch spellings_of(const rdf::Batch& terms) {
 
 }  // namespace
 
-RequestForm::RequestForm(const Request& request, const Profile& profile, bool union_default_graph)
+RequestForm::RequestForm(const Request& request, const Profile& profile, bool union_default_graph,
+                         const Narrowing& narrowing)
     : profile_(profile),
       wanted_(request.variables),
       select_{request.pattern, request.variables, request.distinct, request.limit} {
-  VariableSet resources;
-  if (const auto* bgp = request.pattern->as<Bgp>()) {
-    resources = resource_variables(*bgp);
-    rewrite_triples(*bgp, union_default_graph);
-    const bool distinct_is_exact =
-        constants_.empty() && (profile.matches_terms || resources.includes(VariableSet(wanted_)));
-    const bool may_repeat = !constants_.empty() || union_default_graph || profile.repeats_triples;
-    removes_duplicates_ = request.distinct ? !distinct_is_exact : may_repeat;
-    if (removes_duplicates_) {
-      if (request.distinct) select_.limit.reset();
-      select_.distinct = false;
-      select_.variables = request.pattern->certain.list();
-      for (const Constant& constant : constants_) select_.variables.push_back(constant.variable);
-    }
-  } else if (!profile.matches_terms) {
-    select_.distinct = false;
-    if (request.distinct) select_.limit.reset();
-  }
-
-  std::vector<ExprPtr> filters;
+  const auto* bgp = request.pattern->as<Bgp>();
+  VariableSet resources = bgp != nullptr ? resource_variables(*bgp) : VariableSet();
+  std::vector<ExprPtr> filters = conjuncts(narrowing.condition);
   for (const ExprPtr& filter : request.filters) {
     // An engine with its own idea of expressions fails a query that compares a subject with a number.
-    const bool may_test_resource = request.pattern->as<Bgp>() == nullptr || resources.intersects(filter->variables);
+    const bool may_test_resource = bgp == nullptr || resources.intersects(filter->variables);
     if (ExprPtr sent = filter_for_engine(profile, filter, may_test_resource)) filters.push_back(std::move(sent));
   }
   filter_ = conjunction(std::move(filters));
   if (request.keys) choose_keys(*request.keys, resources);
-  if (profile.invents_empty_rows || request.pattern->as<Bgp>() != nullptr)
-    certain_ = select_.pattern->certain & VariableSet(select_.variables);
-  if (request.pattern->as<Bgp>() == nullptr) return;
-  if (request.counts && !request.distinct) choose_counting(request, resources);
-  if (!keys_ && !counts_ && !filter_ && !select_.distinct && single_triple(*request.pattern) != nullptr) {
-    select_.counted_rows = request.expected_rows;
+
+  if (bgp != nullptr) {
+    rewrite_triples(*bgp, union_default_graph);
+    if (keys_ && std::ranges::none_of(keys_->columns[0], &rdf::Term::is_literal)) resources.insert(keys_->variables[0]);
+    const bool may_repeat = (union_default_graph || profile.repeats_triples) && !narrowing.has_no_repeats;
+    choose_merging(request, resources | narrowing.iris, may_repeat || !constants_.empty());
+  } else if (!profile.matches_terms) {
+    select_.distinct = false;
+    if (request.distinct) select_.limit.reset();
   }
-  is_large_ = !keys_ && !counts_ && !select_.limit && !select_.variables.empty() && request.expected_rows >= kLargeRows;
+  if (profile.invents_empty_rows || bgp != nullptr)
+    certain_ = select_.pattern->certain & VariableSet(select_.variables);
+  if (bgp == nullptr || keys_ || counts_) return;
+  if (!filter_ && !select_.distinct && bgp->triples.size() == 1) select_.counted_rows = request.expected_rows;
+  is_large_ = !select_.limit && !select_.variables.empty() && request.expected_rows >= kLargeRows;
 }
 
-void RequestForm::choose_counting(const Request& request, VariableSet resources) {
+void RequestForm::choose_merging(const Request& request, const VariableSet& iris, bool may_repeat) {
   const VariableSet& all = request.pattern->certain;
-  if (all.size() == wanted_.size() || !constants_.empty() || request.limit) return;
-  if (keys_ && keys_->rows > 0 && std::ranges::none_of(keys_->columns[0], &rdf::Term::is_literal))
-    resources.insert(keys_->variables[0]);
   // An engine that matches literals by value would merge some that differ, and keep apart some that do not.
-  if (!profile_.matches_terms && !resources.includes(all)) return;
-  if (removes_duplicates_) counted_variables_ = all.list();
-  counts_ = true;
-  removes_duplicates_ = false;
-  select_.variables = wanted_;
-  select_.variables.push_back(kCount);
+  const auto merges_rightly = [&](const VariableSet& variables) {
+    return constants_.empty() && (profile_.matches_terms || iris.includes(variables));
+  };
+  const VariableSet wanted(wanted_);
+  if (request.distinct && merges_rightly(wanted)) return;
+  counts_ = request.counts && !request.distinct && !request.limit && wanted != all &&
+            merges_rightly(may_repeat ? all : wanted);
+  if (counts_) {
+    if (may_repeat) counted_variables_ = all.list();
+    select_.variables.push_back(kCount);
+  } else if (request.distinct || may_repeat) {
+    removes_duplicates_ = true;
+    if (request.distinct) select_.limit.reset();
+    select_.distinct = false;
+    select_.variables = all.list();
+    for (const Constant& constant : constants_) select_.variables.push_back(constant.variable);
+  }
 }
 
 void RequestForm::rewrite_triples(const Bgp& bgp, bool union_default_graph) {
@@ -168,15 +167,19 @@ PatternPtr RequestForm::restricted(PatternPtr pattern, const rdf::Batch& keys) c
   return make_pattern(Filter{std::move(pattern), make_call(Function::In, std::move(arguments))});
 }
 
-Select RequestForm::select(const rdf::Batch* block) const {
-  Select select = select_;
-  if (block != nullptr) select.pattern = restricted(select.pattern, *block);
+PatternPtr RequestForm::matches(const rdf::Batch* block) const {
+  PatternPtr pattern = block != nullptr ? restricted(select_.pattern, *block) : select_.pattern;
   for (const Constant& constant : constants_) {
     if (!can_send(profile_, constant.term.get())) continue;
     const rdf::Batch term{1, {constant.variable}, {{constant.term.get()}}, {}, {constant.term.arena()}};
-    select.pattern = restricted(select.pattern, term);
+    pattern = restricted(pattern, term);
   }
-  if (filter_) select.pattern = make_pattern(Filter{select.pattern, filter_});
+  return filter_ ? make_pattern(Filter{pattern, filter_}) : pattern;
+}
+
+Select RequestForm::select(const rdf::Batch* block) const {
+  Select select = select_;
+  select.pattern = matches(block);
   if (!counts_) return select;
   if (!counted_variables_.empty()) select.pattern = Select{select.pattern, counted_variables_, true}.as_pattern();
   select.pattern = make_pattern(Group{select.pattern, wanted_, {Aggregate{.result = kCount}}});

@@ -12,7 +12,17 @@ namespace weft::federation {
 /// A request in the form that one engine gets right: what to ask, and how to check what comes back.
 class RequestForm {
  public:
-  RequestForm(const Request& request, const Profile& profile, bool union_default_graph);
+  /// Limits a request to some of its rows, and tells what holds for those.
+  struct Narrowing {
+    /// Sent as it is.
+    sparql::ExprPtr condition;
+    sparql::VariableSet iris;
+    /// The engine gives none of them twice.
+    bool has_no_repeats;
+  };
+
+  RequestForm(const Request& request, const Profile& profile, bool union_default_graph,
+              const Narrowing& narrowing = {});
 
   /// The keys to send, in blocks. Null if the request goes without; no rows if there is nothing to ask.
   const rdf::Batch* keys() const { return keys_ ? &*keys_ : nullptr; }
@@ -20,6 +30,8 @@ class RequestForm {
   bool is_large() const { return is_large_; }
   /// The query for one block of those keys, or for null.
   Select select(const rdf::Batch* block) const;
+  /// What that query reads, before it selects or counts.
+  sparql::PatternPtr matches(const rdf::Batch* block = nullptr) const;
 
   /// Takes the reply to `select(block)`, and passes on the rows that the request means.
   class Checker final : public Sink {
@@ -47,7 +59,8 @@ class RequestForm {
   };
 
   void rewrite_triples(const sparql::Bgp& bgp, bool union_default_graph);
-  void choose_counting(const Request& request, sparql::VariableSet resources);
+  /// `iris` are the variables that hold no literal.
+  void choose_merging(const Request& request, const sparql::VariableSet& iris, bool may_repeat);
   void choose_keys(const rdf::Batch& keys, const sparql::VariableSet& resources);
   sparql::PatternPtr restricted(sparql::PatternPtr pattern, const rdf::Batch& keys) const;
 

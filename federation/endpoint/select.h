@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,6 +34,14 @@ SelectText to_text(const Select& select);
 
 /// The same for two queries that differ only in the names of their variables.
 std::string identity_of(const Select& select);
+
+/// Two conditions, of which each row that binds all of `variables` passes just one.
+struct IriTests {
+  explicit IriTests(const sparql::VariableSet& variables);
+  sparql::ExprPtr all_iris, any_other;
+};
+/// The rows that hold only IRIs, and the others. Every row must bind every variable.
+std::array<Select, 2> split_off_iri_rows(const Select& select);
 
 /// The number of rows of `pattern`, as the variable `result`.
 sparql::PatternPtr count_of(sparql::PatternPtr pattern, const rdf::Variable& result);

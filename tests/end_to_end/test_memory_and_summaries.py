@@ -63,8 +63,8 @@ def requests_of(catalog: Path, query: str, expected: list[str]) -> int:
     return sum(source["requests"] for source in json.loads(Path("stats.json").read_text())["sources"].values())
 
 
-def summary_files() -> list[Path]:
-    return sorted((Path(os.environ["XDG_CACHE_HOME"]) / "weft").iterdir())
+def summary_files(extension: str = "summary") -> list[Path]:
+    return sorted((Path(os.environ["XDG_CACHE_HOME"]) / "weft").glob(f"*.{extension}"))
 
 
 def test_a_star_is_one_request_and_a_warm_query_needs_no_probe(shops: Shops, driver: weft.Driver) -> None:
@@ -104,6 +104,22 @@ def test_data_added_where_none_matched_shows_in_the_very_next_query(shops: Shops
     outcome = driver.query(catalog, PROLOGUE + NOTES)
     assert sorted(Answer.of_json(outcome.output).lines()[1:]) == ['"new"', "UNDEF", "UNDEF"]
     assert outcome.stats["plans"] == 2
+
+
+@pytest.mark.parametrize("changes", ["always", "never"])
+def test_the_next_process_counts_nothing_again_and_believes_nothing(shops: Shops, changes: str) -> None:
+    catalog = shops.catalog(changes=changes)
+    received = []
+    for _ in range(2):
+        assert rows_of(catalog, NOTES, "--stats", "stats.json") == ["UNDEF"] * 3
+        received.append(json.loads(Path("stats.json").read_text())["sources"]["north"]["bytes"])
+    assert received[1] < received[0]
+    assert len(summary_files("counts")) == len(SHOPS) and "product7" not in summary_files("counts")[0].read_text()
+    shops.add("east", '<http://north.example/p7> :note "new" .')
+    assert rows_of(catalog, NOTES) == ['"new"', "UNDEF", "UNDEF"]
+    for file in summary_files("counts"):
+        file.write_text(file.read_text()[:-20])
+    assert rows_of(catalog, NOTES) == ['"new"', "UNDEF", "UNDEF"]
 
 
 def test_with_summaries_each_member_gets_the_whole_query_once(shops: Shops) -> None:

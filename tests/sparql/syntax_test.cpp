@@ -80,7 +80,7 @@ TEST(Parser, ReadsFilesAsEditorsSaveThem) {
 TEST(Parser, ShowsThePlaceOfAnError) {
   EXPECT_EQ(refusal("ASK {\r\n\t?é foaf:name '\x1b' }"),
             "query:2:5: unknown prefix 'foaf:'; declare it with PREFIX foaf: <...>\n"
-            "   ?é foaf:name '\uFFFD' }\n"
+            "   ?é foaf:name '\\u001B' }\n"
             "      ^");
   EXPECT_LT(refusal("ASK { " + repeat("?s :p 1 . ", 500) + "%" + repeat(" ?s", 500)).size(), 300U);
 }

@@ -14,6 +14,8 @@ namespace {
 
 using Kind = Aggregate::Kind;
 
+constexpr size_t kMaxGroupedParts = 64;
+
 SqlTerm count_of(Sql sql) { return SqlTerm::computed({std::move(sql), computed_type(ValueType::Integer)}, false); }
 
 Sql count_where(const Sql& condition) {
@@ -57,6 +59,25 @@ SqlTerm choose_one(Kind kind, const SqlTerm& argument, bool may_be_empty, const 
   return SqlTerm::of(std::move(chosen));
 }
 
+/// Branches that agree on each key that is a constant in all of them. No two such parts share a group.
+std::vector<std::vector<Branch>> by_constant_keys(std::vector<Branch> branches, const VariableSet& keys) {
+  std::vector<Variable> constant = keys.list();
+  std::erase_if(constant, [&](const Variable& key) {
+    return !std::ranges::all_of(
+        branches, [&](const Branch& one) { return one.bindings.contains(key) && one.bindings.at(key)->is_constant(); });
+  });
+  std::vector<std::vector<Branch>> parts;
+  for (Branch& one : branches) {
+    const auto part = std::ranges::find_if(parts, [&](const std::vector<Branch>& others) {
+      return std::ranges::all_of(constant, [&](const Variable& key) {
+        return others.front().bindings.at(key)->constant == one.bindings.at(key)->constant;
+      });
+    });
+    (part != parts.end() ? *part : parts.emplace_back()).push_back(std::move(one));
+  }
+  return parts;
+}
+
 std::string clamped(uint64_t number, const Dialect& dialect) {
   require(number <= dialect.max_limit || dialect.max_limit == kNoLimit);
   return std::to_string(std::min(number, dialect.max_limit));
@@ -89,14 +110,33 @@ Relation Translator::group(const Group& group, const Need& need) {
     of_input.ignores_repeats &=
         one.distinct || one.kind == Kind::Min || one.kind == Kind::Max || one.kind == Kind::Sample;
   }
-  Relation input = translate(group.input, of_input);
+  const auto* bgp = group.input->as<Bgp>();
+  const auto parts = bgp != nullptr && !bgp->triples.empty() && !keys.empty()
+                         ? by_constant_keys(branches_of(*bgp), keys)
+                         : std::vector<std::vector<Branch>>();
+  if (parts.size() < 2) return grouped(translate(group.input, of_input), keys, aggregates);
+
+  // A database groups a union far more slowly than its parts.
+  require(parts.size() <= kMaxGroupedParts);
+  VariableSet results = keys;
+  for (const Aggregate& one : aggregates) results.insert(one.result);
+  of_input.variables = of_input.variables & group.input->possible;
+  std::vector<Relation> groups;
+  groups.reserve(parts.size());
+  for (const std::vector<Branch>& part : parts)
+    groups.push_back(grouped(united(part, *group.input, of_input), keys, aggregates));
+  return unite(std::move(groups), results, aliases_, dialect_);
+}
+
+Relation Translator::grouped(Relation input, const VariableSet& keys, const std::vector<Aggregate>& aggregates) {
   if (aggregates.empty() || (input.is_empty() && !keys.empty())) return distinct(std::move(input), keys);
 
   Subquery subquery(aliases_);
   for (const Variable& key : keys) {
     if (input.bindings.contains(key)) subquery.add_key(key, input.bindings.at(key), dialect_);
   }
-  if (!keys.empty()) subquery.ensure_witness();
+  const bool has_one_group = subquery.columns().empty();
+  if (!has_one_group) subquery.ensure_witness();
   std::vector<Sql> key_places(subquery.columns().size());
   for (size_t i = 0; i < key_places.size(); ++i) key_places[i] = std::to_string(i + 1);
   for (const Aggregate& one : aggregates) {
@@ -106,8 +146,8 @@ Relation Translator::group(const Group& group, const Need& need) {
   }
   subquery.ensure_witness("count(*)");
   Sql query = input.select(subquery.columns());
-  if (!keys.empty()) query += compose("\nGROUP BY {}", {listed(key_places)});
-  return subquery.relation(query, keys.empty() ? 1 : input.rows);
+  if (!keys.empty()) query += has_one_group ? "\nHAVING count(*) > 0" : compose("\nGROUP BY {}", {listed(key_places)});
+  return subquery.relation(query, has_one_group ? 1 : input.rows);
 }
 
 Relation Translator::slice(const Slice& slice, const Need& need) {

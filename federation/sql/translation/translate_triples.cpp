@@ -98,26 +98,33 @@ class BranchWriter {
 
 }  // namespace
 
-Relation Translator::bgp(const sparql::Pattern& pattern, const Need& need) {
-  const std::vector<sparql::TriplePattern>& triples = pattern.as<sparql::Bgp>()->triples;
-  if (triples.empty()) return {};
-  std::optional<std::vector<Branch>> branches = unfold(database_, triples);
+std::vector<Branch> Translator::branches_of(const sparql::Bgp& bgp) const {
+  std::optional<std::vector<Branch>> branches = unfold(database_, bgp.triples);
   if (!branches) throw Untranslatable();
-  if (need.partner != nullptr)
-    std::erase_if(*branches, [&](const Branch& one) { return !may_join(one, *need.partner); });
-  require(branches->size() <= kMaxUnitedBranches);
+  return std::move(*branches);
+}
 
+Relation Translator::bgp(const sparql::Pattern& pattern, const Need& need) {
+  if (pattern.as<sparql::Bgp>()->triples.empty()) return {};
+  std::vector<Branch> branches = branches_of(*pattern.as<sparql::Bgp>());
+  if (need.partner != nullptr)
+    std::erase_if(branches, [&](const Branch& one) { return !may_join(one, *need.partner); });
+  return united(branches, pattern, need);
+}
+
+Relation Translator::united(const std::vector<Branch>& branches, const sparql::Pattern& pattern, const Need& need) {
+  require(branches.size() <= kMaxUnitedBranches);
   bool repeats = false;
-  for (const Branch& one : *branches) {
+  for (const Branch& one : branches) {
     const auto overlaps = [&](const Branch& other) { return &other != &one && may_share_solutions(one, other); };
-    repeats = repeats || !rows_differ_on(one, pattern.possible.list()) || std::ranges::any_of(*branches, overlaps);
+    repeats = repeats || !rows_differ_on(one, pattern.possible.list()) || std::ranges::any_of(branches, overlaps);
   }
   repeats &= !need.ignores_repeats;
-  if (branches->size() == 1 && !repeats) return branch(branches->front(), need.partner);
+  if (branches.size() == 1 && !repeats) return branch(branches.front(), need.partner);
 
-  united_branches_ |= branches->size() > 1;
+  united_branches_ |= branches.size() > 1;
   std::vector<Relation> relations;
-  for (const Branch& one : *branches) relations.push_back(branch(one, nullptr));
+  for (const Branch& one : branches) relations.push_back(branch(one, nullptr));
   Relation all = unite(std::move(relations), repeats ? pattern.possible : need.variables, aliases_, dialect_);
   return repeats ? distinct(std::move(all), pattern.possible) : all;
 }

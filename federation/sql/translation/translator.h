@@ -36,6 +36,9 @@ class Translator {
  private:
   // translate_triples.cpp
   Relation bgp(const sparql::Pattern& pattern, const Need& need);
+  std::vector<Branch> branches_of(const sparql::Bgp& bgp) const;
+  /// The solutions that `pattern` has through these of its branches.
+  Relation united(const std::vector<Branch>& branches, const sparql::Pattern& pattern, const Need& need);
   Relation branch(const Branch& branch, const Relation* partner);
   Relation values(const rdf::Batch& rows, const Need& need);
 
@@ -55,6 +58,7 @@ class Translator {
 
   // translate_modifiers.cpp
   Relation group(const sparql::Group& group, const Need& need);
+  Relation grouped(Relation input, const sparql::VariableSet& keys, const std::vector<sparql::Aggregate>& aggregates);
   SqlTerm aggregate(const sparql::Aggregate& aggregate, const Relation& input, bool may_be_empty);
   Relation slice(const sparql::Slice& slice, const Need& need);
 

@@ -1,0 +1,72 @@
+"""What Virtuoso is left to filter, merge, count and cut gives the answer of a file with the same triples."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.end_to_end.commands import answer_to, endpoint_source, output_of
+from tests.support import weft
+from tests.support.servers import Virtuoso
+from tests.support.terms import PROLOGUE
+
+ITEMS = 2500
+# Each is stored, compared or spelled in a way of its own.
+ODD_VALUES = r"""1.0  true  "1"  "1"^^xsd:string  "1"@en  "1"^^:unit  :one  []  "7"^^xsd:short  "300000"^^xsd:byte
+    "-INF"^^xsd:double  "INF"^^xsd:double  "NaN"^^xsd:double  "P1D"^^xsd:duration  "2026"^^xsd:gYear
+    "0000-01-01"^^xsd:date  "12025-06-01"^^xsd:date  "2030-01-01"^^xsd:date  "2020-06-01T24:00:00"^^xsd:dateTime
+    "2024-01-02T01:00:00+14:00"^^xsd:dateTime  "\u212Aey"  "\u017Fun"  "\u0130x"  "é-key"  "KEY"@en  "zz"^^:unit
+    "Aa"^^xsd:string  "日本"@ja""".split()
+ITEM_TRIPLES = "".join(
+    f':item{n} a :Kind{n % 3} ; :size {n % 1000 + 5} ; :name "name {n * 7919 % ITEMS}" ; :link :item{n % 5} ; '
+    f':seen "{2000 + n % 25}-01-{1 + n % 28:02}T{n % 24:02}:00:00Z"^^xsd:dateTime ; :label "{n}"@en, "{n}"@de .\n'
+    for n in range(ITEMS))
+ODD_TRIPLES = "".join(f":odd{n} a {value} ; :size {value} ; :name {value} ; :seen {value} .\n"
+                      for n, value in enumerate(ODD_VALUES))
+# In a second graph: the same triples again, and others that Virtuoso takes for the same.
+REPEATS = ':item0 a :Kind0 ; :size 5.0 ; :link :item0 . :item1 :name "name 419"^^xsd:string .'
+
+FILTERS = [
+    ("size", "?v < 7"), ("size", "?v <= 6.5"), ("size", "?v > 1003"), ("size", "?v = 7"), ("size", "?v IN (1, 7, 9)"),
+    ("size", "?v >= 100000000"), ("seen", "?v < '2001-01-01T00:00:00'^^xsd:dateTime"),
+    ("seen", "?v >= '2024-01-01T10:00:00Z'^^xsd:dateTime"), ("seen", "?v < '1900-01-01'^^xsd:date"),
+    ("name", "REGEX(?v, 'key|sun', 'i')"), ("name", "REGEX(?v, '^.*-key$')"), ("name", "CONTAINS(LCASE(?v), 'key')"),
+    ("name", "STRSTARTS(LCASE(?v), 'i')"), ("name", "STRSTARTS(STR(?v), '86400.')"),
+    ("name", "STRSTARTS(STR(?s), 'http://example.org/odd')"), ("name", "STR(?v) IN ('1', 'KEY')"),
+]
+FEW_ROWS = [
+    *(f"SELECT * {{ ?s :{name} ?v FILTER ({condition}) }}" for name, condition in FILTERS),
+    "SELECT DISTINCT ?kind { ?s a ?kind }",
+    "SELECT ?kind (COUNT(*) AS ?n) { ?s a ?kind } GROUP BY ?kind",
+    "SELECT ?to (COUNT(*) AS ?n) { ?s :link ?to } GROUP BY ?to",
+    "SELECT (COUNT(*) AS ?n) { ?s :label ?label }",
+    *(f"SELECT ?s {{ ?s :{name} ?v FILTER (?s != :item0) }} ORDER BY {order}(?v) ?s LIMIT 40"
+      for name in ("size", "name", "seen") for order in ("ASC", "DESC")),
+]
+# The rows that may repeat must all be read.
+ALL_ROWS = ["SELECT (COUNT(*) AS ?n) { ?s :size ?v }", "SELECT ?p (COUNT(*) AS ?n) { ?s ?p ?o } GROUP BY ?p",
+            "SELECT * { ?s :name ?v FILTER (REGEX(?v, '^.-key$')) }"]
+
+
+@pytest.fixture(scope="module")
+def catalogs(virtuoso: Virtuoso, tmp_path_factory: pytest.TempPathFactory) -> tuple[Path, Path]:
+    folder = tmp_path_factory.mktemp("pushdown")
+    for graph, turtle in (("urn:pushdown", ITEM_TRIPLES + ODD_TRIPLES), ("urn:pushdown:again", REPEATS)):
+        (folder / "data.ttl").write_text(PROLOGUE + turtle)
+        virtuoso.load(folder / "data.ttl", graph)
+    source = endpoint_source(virtuoso.endpoint("urn:pushdown", "urn:pushdown:again"))
+    remote = weft.write_catalog(folder / "remote.toml", {"sources": {"items": source}})
+    output_of(weft.run("query", "-c", remote, "-e", "CONSTRUCT WHERE { ?s ?p ?o }", "-o", folder / "stored.nt"))
+    stored = {"type": "file", "paths": ["stored.nt"]}
+    return remote, weft.write_catalog(folder / "stored.toml", {"sources": {"items": stored}})
+
+
+@pytest.mark.parametrize("query", FEW_ROWS + ALL_ROWS)
+def test_the_answer_is_that_of_a_file(catalogs: tuple[Path, Path], query: str) -> None:
+    remote, stored = (answer_to(catalog, query, "--stats", catalog.stem) for catalog in catalogs)
+    assert stored.solutions
+    ordered = list if "ORDER BY" in query else sorted
+    remote_lines, stored_lines = ([line for line in answer.lines() if "_:" not in line] for answer in (remote, stored))
+    assert ordered(remote_lines) == ordered(stored_lines) and len(remote.solutions) == len(stored.solutions)
+    if query in FEW_ROWS:
+        assert json.loads(Path("remote").read_text())["sources"]["items"]["bytes"] < ITEMS * 40
