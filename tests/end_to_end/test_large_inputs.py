@@ -51,6 +51,7 @@ def test_many_filters_run(catalog: Path, condition: str, times: int) -> None:
     assert rows_of(catalog, f"SELECT ?s {{ ?s :a 7 {condition * times} }}") == [":s7"]
 
 
-@pytest.mark.parametrize("pattern", ["FILTER EXISTS { }" * 2001, f"?s ({':p/' * 2000}:p)|:q ?o"], ids=["exists", "path"])
+@pytest.mark.parametrize("pattern", ["FILTER EXISTS { }" * 2001, f"?s ({':p/' * 2000}:p)|:q ?o"],
+                         ids=["exists", "path"])
 def test_past_a_limit_the_query_is_refused(catalog: Path, pattern: str) -> None:
     assert_fails(run_query(catalog, f"SELECT * {{ {pattern} }}"), 2, "limit of 2000")

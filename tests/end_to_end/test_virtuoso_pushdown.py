@@ -19,12 +19,19 @@ ODD_VALUES = r"""1.0  true  "1"  "1"^^xsd:string  "1"@en  "1"^^:unit  :one  []  
     "Aa"^^xsd:string  "日本"@ja""".split()
 ITEM_TRIPLES = "".join(
     f':item{n} a :Kind{n % 3} ; :size {n % 1000 + 5} ; :name "name {n * 7919 % ITEMS}" ; :link :item{n % 5} ; '
-    f':seen "{2000 + n % 25}-01-{1 + n % 28:02}T{n % 24:02}:00:00Z"^^xsd:dateTime ; :label "{n}"@en, "{n}"@de .\n'
+    f':price {n * 7919 % ITEMS}.5 ; '
+    f':seen "{2000 + n % 25}-01-{1 + n % 28:02}T{n % 24:02}:00:00Z"^^xsd:dateTime ; :label "n{n}"@en, "n{n}"@de .\n'
     for n in range(ITEMS))
 ODD_TRIPLES = "".join(f":odd{n} a {value} ; :size {value} ; :name {value} ; :seen {value} .\n"
                       for n, value in enumerate(ODD_VALUES))
 # In a second graph: the same triples again, and others that Virtuoso takes for the same.
 REPEATS = ':item0 a :Kind0 ; :size 5.0 ; :link :item0 . :item1 :name "name 419"^^xsd:string .'
+
+
+def first_rows_by(*names: str) -> list[str]:
+    return [f"SELECT ?s {{ ?s :{name} ?v FILTER (?s != :item0) }} ORDER BY {order}(?v) ?s LIMIT 40"
+            for name in names for order in ("ASC", "DESC")]
+
 
 FILTERS = [
     ("size", "?v < 7"), ("size", "?v <= 6.5"), ("size", "?v > 1003"), ("size", "?v = 7"), ("size", "?v IN (1, 7, 9)"),
@@ -40,11 +47,11 @@ FEW_ROWS = [
     "SELECT ?kind (COUNT(*) AS ?n) { ?s a ?kind } GROUP BY ?kind",
     "SELECT ?to (COUNT(*) AS ?n) { ?s :link ?to } GROUP BY ?to",
     "SELECT (COUNT(*) AS ?n) { ?s :label ?label }",
-    *(f"SELECT ?s {{ ?s :{name} ?v FILTER (?s != :item0) }} ORDER BY {order}(?v) ?s LIMIT 40"
-      for name in ("size", "name", "seen") for order in ("ASC", "DESC")),
+    *first_rows_by("price", "label"),
 ]
-# The rows that may repeat must all be read.
+# Rows that may repeat must all be read, and among values of many types its own first rows may be a poor guess.
 ALL_ROWS = ["SELECT (COUNT(*) AS ?n) { ?s :size ?v }", "SELECT ?p (COUNT(*) AS ?n) { ?s ?p ?o } GROUP BY ?p",
+            *first_rows_by("size", "name", "seen"),
             "SELECT * { ?s :name ?v FILTER (REGEX(?v, '^.-key$')) }"]
 
 
