@@ -165,6 +165,9 @@ KINDS = {
 MISHAPS: dict[str, tuple[Callable[[str], bytes], str]] = {
     "Latin-1": (lambda text: text.encode("latin-1"), "utf-8"),
     "UTF-16": (lambda text: text.encode("utf-16"), "utf-8"),
+    "no-break spaces": (lambda text: text.replace(" ", "\xa0").encode(), "no-break space"),
+    "typographic quotes": (lambda text: re.sub('"(.*?)"', r"“\1”", text).encode(), "typographic quote"),
+    "zero-width spaces": (lambda text: text.replace("\n", "\u200b\n").encode(), "invisible character"),
 }
 
 
@@ -183,12 +186,19 @@ def test_spoiled_text_is_named_with_its_line_and_cause(name: str, mishap: str) -
     ("data.xlsx", TRIPLE.encode(), "extension"),
     ("turtle.owl", DOCUMENTS["ttl"].encode(), "extension .ttl"),
     ("turtle.nt", DOCUMENTS["ttl"].encode(), "extension .ttl"),
+    ("page.ttl", b"<!DOCTYPE html>\n<html lang=en></html>", "web page"),
     ("xml.ttl", RDF_XML.encode(), "extension .rdf"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_file_that_is_not_what_its_name_says(name: str, content: bytes, cause: str) -> None:
     Path(name).write_bytes(content)
     outcome = weft.run("query", "-s", name, "-e", QUERY)
     assert outcome.status in (1, 2) and name in outcome.error and cause in outcome.error
+
+
+@pytest.mark.parametrize("path", [r"C:\Users\me\data.ttl", r"data\more.ttl", r".\new\table.ttl"])
+def test_windows_path_in_a_catalog(path: str) -> None:
+    catalog = write("catalog.toml", f'[sources.data]\ntype = "file"\npaths = ["{path}"]\n')
+    assert_fails(weft.run("check", "-c", catalog), 2, "catalog.toml:3", "write paths with /")
 
 
 def test_paths_and_wildcards_are_relative_to_the_catalog() -> None:
