@@ -45,7 +45,6 @@ def is_listening(port: int) -> bool:
 class Reader:
     def __init__(self, scratch: Path, env: Mapping[str, str]) -> None:
         self._root = scratch / "weft"
-        self._errors = scratch / "errors"
         self._env = {**os.environ, "XDG_CACHE_HOME": str(scratch / "cache"), "LC_ALL": "C.UTF-8",
                      "no_proxy": "127.0.0.1", **env}
         self._ports: dict[str, int] = defaultdict(iter(free_ports(8)).__next__)
@@ -54,7 +53,7 @@ class Reader:
 
     def follow(self, markdown: str, from_root: bool = False) -> None:
         """A reference page starts in examples/demo, with weft on the PATH."""
-        with Terminal(self._root, self._errors, self._env) as self._terminal:
+        with Terminal(self._root, self._env) as self._terminal:
             if not from_root:
                 self._run("PATH=$PWD/build/bin:$PATH; cd examples/demo", "")
             for block in pages.blocks_of(self._on_free_ports(markdown)):
@@ -116,7 +115,7 @@ class Reader:
 
     def _run_as_it_stands(self, command: str, shown: str | None) -> None:
         outcome = self._terminal.run(command)
-        printed = outcome.output + outcome.error
+        printed = outcome.output
         assert outcome.status == 0, f"$ {command}\n{printed}"
         assert shown is None or matches(shown, printed), f"$ {command}\n{printed}\nBut the page shows:\n{shown}"
         catalogs = [(self._terminal.folder / name).read_text() for name in re.findall(r"-c (\S+)", command)

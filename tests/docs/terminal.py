@@ -1,4 +1,4 @@
-"""One bash whose standard output is a terminal, so that commands behave as they do for a reader."""
+"""One bash on a terminal, so that commands behave as they do for a reader."""
 
 import os
 import pty
@@ -14,16 +14,16 @@ from typing import Self
 from tests.support import weft
 
 PROMPT = re.compile(rb"\x1e(\d+) (.*)\x1e$")
+PROGRESS = re.compile(r"^.*\r\x1b\[K", re.MULTILINE)
 
 
 class Terminal:
-    def __init__(self, folder: Path, errors: Path, env: Mapping[str, str]) -> None:
+    def __init__(self, folder: Path, env: Mapping[str, str]) -> None:
         self.folder = folder
-        self._errors = errors
         self._screen, output = pty.openpty()
         tty.setraw(output)
         self._bash = subprocess.Popen(["bash"], cwd=folder, env=env, stdin=subprocess.PIPE, stdout=output,
-                                      start_new_session=True, encoding="utf-8")
+                                      stderr=output, start_new_session=True, encoding="utf-8")
         os.close(output)
 
     def __enter__(self) -> Self:
@@ -35,13 +35,11 @@ class Terminal:
         os.close(self._screen)
 
     def run(self, command: str) -> weft.Outcome:
-        """Standard error is a file, since a terminal would get progress meters on a slow machine."""
-        print(f"{{ {command}\n}} < /dev/null 2> '{self._errors}'; printf '\\36%s %s\\36' $? \"$PWD\"",
-              file=self._bash.stdin, flush=True)
+        """The output has both streams, as they stay on the screen."""
+        print(f"{{ {command}\n}} < /dev/null; printf '\\36%s %s\\36' $? \"$PWD\"", file=self._bash.stdin, flush=True)
         shown = b""
         while not (prompt := PROMPT.search(shown)):
             assert select.select([self._screen], [], [], weft.PATIENCE_SECONDS)[0], f"{command} does not end"
             shown += os.read(self._screen, 1 << 16)
         self.folder = Path(os.fsdecode(prompt[2]))
-        output = shown[:prompt.start()].decode().replace("\r\n", "\n")
-        return weft.Outcome(int(prompt[1]), output, self._errors.read_text())
+        return weft.Outcome(int(prompt[1]), PROGRESS.sub("", shown[:prompt.start()].decode().replace("\r\n", "\n")))
