@@ -1,7 +1,8 @@
 """Queries over many SPARQL endpoints: weft beside one store that holds everything, and beside other engines.
 
-The members are graphs of one real Virtuoso, each on its own port of a proxy that counts and delays requests. A time is
-the best of the runs that follow a warm-up. The answer of every run is checked against that of the one store.
+The members are graphs of a real Virtuoso, each on its own port of a proxy that counts and delays requests. One Virtuoso
+holds at most 20, since it reads a predicate in all its graphs to answer for one. A time is the best of the runs that
+follow a warm-up. The answer of every run is checked against that of the one store.
 
 A peer is a command. It is started once, with the members' URLs as further arguments, and reads one JSON object a line:
   {"query": TEXT, "output": PATH}
@@ -32,6 +33,7 @@ from tests.support import weft
 from tests.support.servers import Virtuoso
 
 ONE_STORE = "one store"
+MEMBERS_OF_ONE_SERVER = 20
 # A slow query is repeated less often: no further run starts once its runs have taken this long together.
 BUDGET_SECONDS = 10
 
@@ -61,7 +63,10 @@ class Federation:
 
     folder: Path
     proxy: Proxy
+    # Of the Virtuoso that holds each member.
+    ports: dict[str, int]
     urls: dict[str, str]
+    one_store_url: str
 
     def write_catalog(self, name: str, source_keys: Mapping[str, str], settings: Mapping[str, object]) -> Path:
         sources = {member: {"type": "sparql", "url": url, **source_keys} for member, url in self.urls.items()}
@@ -74,19 +79,33 @@ def graph_of(member: str) -> str:
 
 @contextmanager
 def serve(workload: Workload) -> Iterator[Federation]:
-    with (tempfile.TemporaryDirectory(prefix="weft-bench-") as name,
-          Virtuoso(threads=UPSTREAM_CONNECTIONS + 8, buffers=200_000) as virtuoso,
-          Proxy(virtuoso.port) as proxy):
+    with tempfile.TemporaryDirectory(prefix="weft-bench-") as name, ExitStack() as stack:
         folder = Path(name)
 
-        def load(member: str) -> None:
-            virtuoso.load(workload.write(member, folder), graph_of(member))
+        def start(members: int) -> Virtuoso:
+            return stack.enter_context(Virtuoso(threads=UPSTREAM_CONNECTIONS + 8, buffers=max(60_000, members * 1000)))
 
-        print(f"Loading {len(workload.members)} members", file=sys.stderr)
+        members = workload.members
+        one_store = start(len(members))
+        servers = [one_store] if len(members) <= MEMBERS_OF_ONE_SERVER else [
+            start(MEMBERS_OF_ONE_SERVER) for _ in members[::MEMBERS_OF_ONE_SERVER]]
+        homes = {member: servers[place // MEMBERS_OF_ONE_SERVER] for place, member in enumerate(members)}
+
+        def load(member: str) -> None:
+            data = workload.write(member, folder)
+            for server in {homes[member], one_store}:
+                server.load(data, graph_of(member))
+
+        print(f"Loading {len(members)} members", file=sys.stderr)
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(load, workload.members))
-        virtuoso.execute("checkpoint")
-        yield Federation(folder, proxy, {member: proxy.open_endpoint(graph_of(member)) for member in workload.members})
+            list(pool.map(load, members))
+        for server in {*servers, one_store}:
+            server.execute("checkpoint")
+        proxy = stack.enter_context(Proxy())
+        ports = {member: server.port for member, server in homes.items()}
+        yield Federation(folder, proxy, ports,
+                         {member: proxy.open_endpoint(port, graph_of(member)) for member, port in ports.items()},
+                         proxy.open_endpoint(one_store.port, None))
 
 
 def weft_engines(federation: Federation, options: argparse.Namespace) -> dict[str, Engine]:
@@ -108,8 +127,8 @@ def peer_engines(federation: Federation, options: argparse.Namespace) -> dict[st
     commands = {name: shlex.split(command) for name, command in options.peer}
     if options.comunica:
         commands["Comunica"] = install_comunica()
-    return {name: Peer(command, [federation.proxy.open_endpoint(graph_of(member), standard_ask=True)
-                                 for member in federation.urls])
+    return {name: Peer(command, [federation.proxy.open_endpoint(port, graph_of(member), standard_ask=True)
+                                 for member, port in federation.ports.items()])
             for name, command in commands.items()}
 
 
@@ -133,7 +152,7 @@ def compare(name: str, queries: Mapping[str, str], options: argparse.Namespace) 
     """Prints a table for each delay. True if all of weft's answers were right."""
     all_right = True
     with serve(WORKLOADS[name]) as federation, ExitStack() as stack:
-        store = OneStore(federation.proxy.open_endpoint(None))
+        store = OneStore(federation.one_store_url)
         ours = weft_engines(federation, options)
         engines: dict[str, Engine] = {ONE_STORE: store, **ours, **peer_engines(federation, options)}
         for engine in engines.values():
@@ -157,7 +176,7 @@ def keep_serving(workload: Workload, delay: float) -> None:
         federation.proxy.set_delay(delay)
         print(f"Catalog:   {federation.write_catalog('default.toml', {}, {})}\n"
               f"Queries:   {workload.query_folder}\n"
-              f"One store: {federation.proxy.open_endpoint(None)}\n"
+              f"One store: {federation.one_store_url}\n"
               "Press Ctrl-C to stop.", flush=True)
         signal.pause()
 

@@ -1,4 +1,4 @@
-"""Makes the graphs of one Virtuoso look like separate, distant endpoints, and counts what is asked of them.
+"""Makes the graphs of a Virtuoso look like separate, distant endpoints, and counts what is asked of them.
 
 The proxy is a process of its own, so that reading an answer never holds up a request. It shares the cores with what
 it measures, so it parses no more HTTP than it must: both Virtuoso and the clients send a Content-Length.
@@ -10,7 +10,6 @@ import re
 import socket
 import sys
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from typing import cast
@@ -33,15 +32,16 @@ class Traffic:
 class Proxy(WarmProcess):
     """The benchmark's handle on the proxy's process."""
 
-    def __init__(self, virtuoso_port: int) -> None:
-        super().__init__([sys.executable, "-m", "bench.proxy", str(virtuoso_port)], {"PYTHONPATH": str(ROOT)})
+    def __init__(self) -> None:
+        super().__init__([sys.executable, "-m", "bench.proxy"], {"PYTHONPATH": str(ROOT)})
 
-    def open_endpoint(self, graph: str | None, standard_ask: bool = False) -> str:
+    def open_endpoint(self, virtuoso_port: int, graph: str | None, standard_ask: bool = False) -> str:
         """The URL of a new port that serves `graph`, or all graphs. `standard_ask` mends Virtuoso's replies to ASK."""
-        return f"http://127.0.0.1:{self.ask({'open': {'graph': graph, 'standard_ask': standard_ask}})}/sparql"
+        port = self.ask({"open": {"graph": graph, "standard_ask": standard_ask}, "virtuoso": virtuoso_port})
+        return f"http://127.0.0.1:{port}/sparql"
 
     def set_delay(self, milliseconds: float) -> None:
-        """Holds back every request for so long. Opening a connection stays free."""
+        """Holds back every request to the open endpoints for so long. Opening a connection stays free."""
         self.ask({"delay": milliseconds / 1000})
 
     def take_traffic(self) -> Traffic:
@@ -133,7 +133,7 @@ class Upstream(MessageProtocol):
 
 
 class Relay:
-    """Passes requests from any number of ports to a bounded pool of connections."""
+    """Passes requests from any number of ports to a bounded pool of connections to one Virtuoso."""
 
     def __init__(self, port: int) -> None:
         self.delay = 0.0
@@ -197,20 +197,22 @@ class Relay:
         self.release(upstream)
 
 
-async def serve(arguments: Sequence[str]) -> None:
+async def serve() -> None:
     """Obeys the commands of `Proxy` until stdin ends."""
-    relay = Relay(int(arguments[0]))
+    relays: dict[int, Relay] = {}
     while line := await asyncio.to_thread(sys.stdin.readline):
         reply: object = None
         match json.loads(line):
-            case {"open": endpoint}:
-                reply = await relay.listen(**endpoint)
+            case {"open": endpoint, "virtuoso": port}:
+                reply = await relays.setdefault(port, Relay(port)).listen(**endpoint)
             case {"delay": seconds}:
-                relay.delay = seconds
+                for relay in relays.values():
+                    relay.delay = seconds
             case {"traffic": None}:
-                reply = asdict(await relay.take_traffic())
+                parts = [await relay.take_traffic() for relay in relays.values()]
+                reply = asdict(Traffic(sum(part.requests for part in parts), sum(part.bytes for part in parts)))
         print(json.dumps(reply), flush=True)
 
 
 if __name__ == "__main__":
-    asyncio.run(serve(sys.argv[1:]))
+    asyncio.run(serve())

@@ -12,6 +12,7 @@ namespace {
 
 // With more keys than this, an arm's filter spares more rows than sharing the keys saves.
 constexpr size_t kFewKeys = 400;
+constexpr double kRowsDearToScan = 10'000;
 const Variable kSubject = "#subject";
 const Variable kPredicate = "#predicate";
 const Variable kObject = "#object";
@@ -68,6 +69,12 @@ Order Fans::merge(const std::vector<const Order*>& arms) {
       return other->as<rdf::OwnedTerm>() && *other->as<rdf::OwnedTerm>() == predicate;
     };
     if (std::ranges::none_of(listed, is_it)) listed.push_back(make_expr(predicate));
+  }
+  // Given the IRIs themselves, it may scan a predicate, and not look up the subjects. Their text costs a quarter more.
+  if (std::ranges::any_of(arms, [](const Order* arm) { return arm->request.expected_rows > kRowsDearToScan; })) {
+    listed[0] = make_call(Function::Str, {listed[0]});
+    for (ExprPtr& iri : std::span(listed).subspan(1))
+      iri = make_expr(rdf::OwnedTerm(rdf::Term::string(iri->as<rdf::OwnedTerm>()->get().text())));
   }
   auto keys = std::make_shared<rdf::Batch>(*arms[0]->request.keys);
   keys->variables = {kSubject};

@@ -37,8 +37,9 @@ def test_wrong_answers_are_noticed() -> None:
 def test_proxy_keeps_members_apart_and_counts_requests(virtuoso: Virtuoso) -> None:
     for name in "ab":
         virtuoso.load(turtle_file("member.ttl", f':s :p "{name}" .'), f"urn:proxy:{name}")
-    with Proxy(virtuoso.port) as proxy:
-        a, b = proxy.open_endpoint("urn:proxy:a"), proxy.open_endpoint("urn:proxy:b", standard_ask=True)
+    with Proxy() as proxy:
+        a = proxy.open_endpoint(virtuoso.port, "urn:proxy:a")
+        b = proxy.open_endpoint(virtuoso.port, "urn:proxy:b", standard_ask=True)
         assert answers.read_xml(ask(a, "SELECT ?o { ?s ?p ?o }", "xml")) == [row("a")]
         assert answers.read_xml(ask(b, "SELECT ?o { GRAPH ?g { ?s ?p ?o } }", "xml")) == [row("b")]
         assert [json.loads(ask(b, f'ASK {{ ?s ?p "{name}" }}', "json"))["boolean"] for name in "ab"] == [False, True]
