@@ -20,12 +20,13 @@ using Cause = DatabaseError::Cause;
 using Clock = std::chrono::steady_clock;
 
 /// The quotes and the || of standard SQL, which R2RML prescribes, a server that waits for a paused reader,
-/// hash joins, and recursions that are not cut short. Its cache of subqueries would take "a" for "A".
+/// hash joins where no index serves, and recursions that are not cut short. Its cache of subqueries would take "a" for
+/// "A".
 constexpr const char* kSessionSettings =
     "SET sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_UNSIGNED_SUBTRACTION', time_zone = '+00:00',"
     "  net_write_timeout = 86400, autocommit = 1, "
     "max_sort_length = 4096, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0"
-    "/*M! , join_cache_level = 4, max_recursive_iterations = 4294967295, "
+    "/*M! , join_cache_level = 8, max_recursive_iterations = 4294967295, "
     "optimizer_switch = 'subquery_cache=off' */";
 
 class MariaDbConnection final : public Connection {

@@ -4,8 +4,10 @@
 #include <functional>
 
 #include "federation/sql/abandonable.h"
+#include "federation/sql/mariadb_schema.h"
 #include "federation/sql/odbc_handle.h"
 #include "federation/sql/odbc_url.h"
+#include "federation/sql/postgresql_schema.h"
 #include "federation/sql/socket_waiter.h"
 
 namespace weft::federation::sql {
@@ -48,10 +50,9 @@ class OdbcConnection final : public Connection {
     std::array<char16_t, 64> name{};
     SQLGetInfoW(session_->get(), SQL_DBMS_NAME, name.data(), sizeof name - 2, nullptr);
     const std::string product = to_utf8(name.data());
-    is_postgresql_ = product == "PostgreSQL";
-    // For these that is a snapshot, whereas SERIALIZABLE locks the rows that are read, or is refused by a standby.
-    if (is_postgresql_ || product == "MariaDB" || product == "MySQL") snapshot_isolation_ = SQL_TXN_REPEATABLE_READ;
-    if (!is_postgresql_) return;
+    if (product == "MariaDB" || product == "MySQL") product_ = Product::MariaDb;
+    if (product != "PostgreSQL") return;
+    product_ = Product::PostgreSql;
     // So that a moment is spelled as it is without ODBC, and rows stream. Other databases have no common way to say it.
     ask("SELECT set_config('TimeZone', 'UTC', false)");
     set(kUseCursor, 1);
@@ -87,13 +88,18 @@ class OdbcConnection final : public Connection {
   }
 
   std::string hold_snapshot(const std::string& /*shared*/) override {
-    if (!set(SQL_ATTR_TXN_ISOLATION, snapshot_isolation_) || !set(SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF)) {
+    // Where that is a snapshot, SERIALIZABLE would lock the rows that are read, or be refused by a standby.
+    const uintptr_t isolation = product_ == Product::Other ? SQL_TXN_SERIALIZABLE : SQL_TXN_REPEATABLE_READ;
+    if (!set(SQL_ATTR_TXN_ISOLATION, isolation) || !set(SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF)) {
       throw DatabaseError(Cause::Other, "cannot be read in one transaction: " + session_->complaint().second);
     }
     return {};
   }
 
-  std::string schema_version(const std::vector<std::string>& /*mapped*/) override { return {}; }
+  std::string schema_version(const std::vector<std::string>& mapped) override {
+    if (product_ == Product::Other) return {};
+    return product_ == Product::PostgreSql ? postgresql_schema_version(*this) : mariadb_schema_version(*this, mapped);
+  }
 
   std::vector<std::string> table_names() override {
     WideText kind("TABLE");
@@ -136,6 +142,8 @@ class OdbcConnection final : public Connection {
   }
 
  private:
+  enum class Product { PostgreSql, MariaDb, Other };
+
   /// What the driver reads when the statement is executed.
   struct Bound {
     int64_t integer = 0;
@@ -213,7 +221,7 @@ class OdbcConnection final : public Connection {
       Column& column = table.columns.emplace_back(odbc_column(*running_, static_cast<SQLUSMALLINT>(i), quote_mark_));
       // What a driver calls text may be of a type that has no order, such as json.
       if (column.type == ValueType::Text && !column.searchable) column.numbered_by = "CAST({} AS VARCHAR(4000))";
-      if (!is_postgresql_) continue;
+      if (product_ != Product::PostgreSql) continue;
       if (column.type == ValueType::Text) column.numbered_by = "CAST({} AS text) COLLATE \"C\"";
       // Its driver changes years before 1 and after 9999.
       if (column.type == ValueType::Date || column.type == ValueType::DateTime) column.read_as = kPostgreSql.as_text;
@@ -260,8 +268,7 @@ class OdbcConnection final : public Connection {
   const Statement* statement_ = nullptr;
   char quote_mark_ = '"';
   SQLUSMALLINT name_case_ = SQL_IC_MIXED;
-  bool is_postgresql_ = false;
-  uintptr_t snapshot_isolation_ = SQL_TXN_SERIALIZABLE;
+  Product product_ = Product::Other;
 };
 
 class OdbcDriver final : public Driver {

@@ -10,20 +10,22 @@ namespace {
 
 using Cause = DatabaseError::Cause;
 
-/// In pieces, since a driver need not know its size beforehand.
+/// In pieces, since a driver need not know its size beforehand. Null for NULL; else it lasts until the thread's next
+/// call.
 template <class Text>
-std::optional<Text> read_whole(const OdbcHandle& statement, SQLUSMALLINT number, SQLSMALLINT as, size_t terminator) {
-  Text whole;
+const Text* read_whole(const OdbcHandle& statement, SQLUSMALLINT number, SQLSMALLINT as) {
+  thread_local Text whole;
+  whole.clear();
   std::array<typename Text::value_type, 1024> piece;
+  const size_t room = piece.size() - (as == SQL_C_BINARY ? 0 : 1);
   for (SQLLEN bytes = 0;;) {
     const SQLRETURN result =
         statement.check(SQLGetData(statement.get(), number, as, piece.data(), sizeof piece, &bytes));
-    if (result == SQL_NO_DATA) return whole;
-    if (bytes == SQL_NULL_DATA) return std::nullopt;
-    const size_t room = piece.size() - terminator;
+    if (result == SQL_NO_DATA) return &whole;
+    if (bytes == SQL_NULL_DATA) return nullptr;
     const size_t left = bytes == SQL_NO_TOTAL ? SIZE_MAX : bytes / sizeof piece[0];
     whole.append(piece.data(), std::min(left, room));
-    if (left <= room) return whole;
+    if (left <= room) return &whole;
   }
 }
 
@@ -120,18 +122,22 @@ Column odbc_column(const OdbcHandle& statement, SQLUSMALLINT number, char quote_
 }
 
 bool append_odbc_value(std::string& out, const OdbcHandle& statement, SQLUSMALLINT number, ValueType type) {
-  if (type == ValueType::Binary) {
-    const std::optional<std::string> bytes = read_whole<std::string>(statement, number, SQL_C_BINARY, 0);
-    if (bytes) append_value(out, *bytes, type);
-    return bytes.has_value();
+  if (type == ValueType::Text) {
+    const auto* wide = read_whole<std::u16string>(statement, number, SQL_C_WCHAR);
+    if (wide != nullptr) out += to_utf8(*wide);
+    return wide != nullptr;
   }
-  const std::optional<std::u16string> wide = read_whole<std::u16string>(statement, number, SQL_C_WCHAR, 1);
-  if (!wide) return false;
-  const std::string text = to_utf8(*wide);
+  // Numbers and times are ASCII.
+  const auto* text = read_whole<std::string>(statement, number, type == ValueType::Binary ? SQL_C_BINARY : SQL_C_CHAR);
+  if (text == nullptr) return false;
+  if (type != ValueType::Binary && !is_utf8(*text)) {
+    throw bad_value(odbc_column_attribute(statement, number, SQL_DESC_NAME), "text that is not UTF-8");
+  }
   // Some drivers write ".5" or "007".
-  const bool is_number = type == ValueType::Decimal || type == ValueType::Integer;
-  const std::optional<rdf::xsd::Decimal> number_read = is_number ? rdf::xsd::Decimal::parse(text) : std::nullopt;
-  append_value(out, number_read ? number_read->to_string() : text, type);
+  const bool is_odd_number =
+      (type == ValueType::Decimal || type == ValueType::Integer) && text->find_first_of("123456789") != 0;
+  const std::optional<rdf::xsd::Decimal> parsed = is_odd_number ? rdf::xsd::Decimal::parse(*text) : std::nullopt;
+  parsed ? parsed->append_to(out) : append_value(out, *text, type);
   return true;
 }
 

@@ -137,8 +137,10 @@ void complete(Scan& scan) {
     for (const Branch::Fixed& fixed : remainder.fixed_terms) add_columns(select.columns, fixed.term);
     for (const SymbolicTerm graph : remainder.named_graphs) add_columns(select.columns, graph);
     for (const ColumnRef column : output.required) add_once(select.columns, column);
-    if (!output.required.empty()) select.limit.reset();
   }
+  // One output that takes every row is enough to reach the limit.
+  if (std::ranges::none_of(scan.outputs, [](const Output& output) { return output.required.empty(); }))
+    select.limit.reset();
   std::ranges::sort(select.columns);
   if (select.distinct && select.columns.empty()) {
     select.distinct = false;

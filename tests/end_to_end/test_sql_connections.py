@@ -169,3 +169,14 @@ def test_sqlite_file_that_needs_writing_says_why() -> None:
             done = subprocess.run([folder / "weft", "map", f"sqlite:{folder / file}"], capture_output=True, text=True,
                                   user="nobody" if os.geteuid() == 0 else None)
             assert done.returncode == 1 and cause in done.stderr
+
+
+def test_mariadb_joins_by_an_index_where_it_has_one() -> None:
+    script = """CREATE TABLE t (id INTEGER PRIMARY KEY, boss INTEGER, pay INTEGER, FOREIGN KEY (boss) REFERENCES t (id));
+        INSERT INTO t SELECT seq, nullif(seq DIV 3, 0), seq FROM seq_1_to_20000; ANALYZE TABLE t;"""
+    rows_read = "SELECT variable_value FROM information_schema.global_status WHERE variable_name = 'ROWS_READ'"
+    query = "SELECT ?pay { ?a <x:t#ref-boss> <x:t/id=7> . ?b <x:t#ref-boss> ?a; <x:t#pay> ?pay }"
+    with databases.create("mariadb", script, Path.cwd()) as url:
+        before = int(databases.mariadb().execute(rows_read))
+        assert rows_of(catalog_of(db=database(url)), query) == [str(pay) for pay in range(63, 72)]
+        assert int(databases.mariadb().execute(rows_read)) - before < 1000
