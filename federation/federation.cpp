@@ -108,8 +108,9 @@ Source* Federation::find(std::string_view address) const {
       at_that_url.push_back(source.get());
   }
   // Of several, the one that shows the endpoint as it is.
-  const auto rank = [](const Source* source) {
-    return std::pair(!source->config().vocabulary.empty(), !source->config().service_only);
+  const auto rank = [&](const Source* source) {
+    const SourceConfig& declared = *std::ranges::find(catalog_.sources, source->name(), &SourceConfig::name);
+    return std::pair(!declared.vocabulary.empty(), !declared.service_only);
   };
   return at_that_url.empty() ? nullptr : *std::ranges::min_element(at_that_url, {}, rank);
 }

@@ -25,6 +25,7 @@ target_sources(weft_federation PRIVATE
   r2rml_reader.cpp
   r2rml_writer.cpp
   raw_value.cpp
+  renaming.cpp
   scan_plan.cpp
   select.cpp
   server_url.cpp

@@ -15,8 +15,8 @@ constexpr size_t kBlockRows = 512;
 /// Threads take turns at the connections: while one spells a block, another reads the next from the same table.
 class DatabaseExport final : public QuadReader {
  public:
-  DatabaseExport(const Source& source, const Driver& driver, const std::optional<Mapping>& mapping,
-                 const ExportRequest& request, const Caller& caller)
+  DatabaseExport(const Source& source, const Driver& driver, const GivenMapping& mapping, const ExportRequest& request,
+                 const Caller& caller)
       : source_(source), stop_(caller.context.stop) {
     const Patience patience{stop_, caller.settings->request_timeout};
     Connection& first = *sessions_.emplace_back(driver.connect(patience)).connection;
@@ -101,9 +101,8 @@ class DatabaseExport final : public QuadReader {
 
 }  // namespace
 
-std::unique_ptr<QuadReader> export_database(const Source& source, const Driver& driver,
-                                            const std::optional<Mapping>& mapping, const ExportRequest& request,
-                                            const Caller& caller) {
+std::unique_ptr<QuadReader> export_database(const Source& source, const Driver& driver, const GivenMapping& mapping,
+                                            const ExportRequest& request, const Caller& caller) {
   try {
     return std::make_unique<DatabaseExport>(source, driver, mapping, request, caller);
   } catch (const DatabaseError& error) {

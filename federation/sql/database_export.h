@@ -1,14 +1,13 @@
 #pragma once
 
 #include "federation/quad_reader.h"
-#include "federation/sql/driver.h"
+#include "federation/sql/mapped_database.h"
 
 namespace weft::federation::sql {
 
 /// Reads all of a database in one snapshot, on connections of its own. Without a mapping, it uses the Direct Mapping.
 /// It and its reader fail with `source.failure()`.
-std::unique_ptr<QuadReader> export_database(const Source& source, const Driver& driver,
-                                            const std::optional<Mapping>& mapping, const ExportRequest& request,
-                                            const Caller& caller);
+std::unique_ptr<QuadReader> export_database(const Source& source, const Driver& driver, const GivenMapping& mapping,
+                                            const ExportRequest& request, const Caller& caller);
 
 }  // namespace weft::federation::sql

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "federation/sql/direct_mapping.h"
+#include "federation/sql/renaming.h"
 #include "federation/sql/spelling.h"
 #include "federation/suggestion.h"
 #include "rdf/iri.h"
@@ -300,17 +301,14 @@ bool MappedDatabase::has_narrow_encoding() const {
 }
 
 std::shared_ptr<const MappedDatabase> map_database(Connection& connection, const Dialect& dialect,
-                                                   const std::optional<Mapping>& mapping, const SourceConfig& config) {
+                                                   const GivenMapping& given, const SourceConfig& config) {
   const auto database = std::make_shared<MappedDatabase>();
-  database->schema_version = schema_version(connection, mapping);
+  database->schema_version = schema_version(connection, given.mapping);
   database->union_default_graph = config.union_default_graph;
   Binder binder(connection, dialect, config, *database);
-  if (mapping) {
-    binder.bind(*mapping);
-  } else {
-    database->direct_mapping = binder.make_direct_mapping();
-    binder.bind(database->direct_mapping);
-  }
+  if (!given.mapping) database->direct_mapping = binder.make_direct_mapping();
+  const Mapping& mapping = given.mapping ? *given.mapping : database->direct_mapping;
+  binder.bind(given.vocabulary ? renamed(mapping, *given.vocabulary) : mapping);
   check_primary_keys(*database, connection, dialect);
   return database;
 }

@@ -5,7 +5,18 @@
 #include "federation/sql/driver.h"
 #include "federation/sql/term_template.h"
 
+namespace weft::federation::view {
+class Vocabulary;
+}
+
 namespace weft::federation::sql {
+
+/// How the catalog maps a database.
+struct GivenMapping {
+  std::optional<Mapping> mapping;  // Nothing for the Direct Mapping.
+  /// Null, or one that renames only constants of the mapping.
+  std::shared_ptr<const view::Vocabulary> vocabulary;
+};
 
 /// One way in which rows give quads: one of each, for each row of its tables' join that has no NULL in a term.
 struct Rule {
@@ -28,10 +39,10 @@ struct MappedDatabase {
   bool has_narrow_encoding() const;
 };
 
-/// Reads the schema, and so blocks. Without a mapping, it uses the Direct Mapping. Throws InputError for a table, a
+/// Reads the schema, and so blocks. Throws InputError for a table, a
 /// column or a query that the database does not know.
 std::shared_ptr<const MappedDatabase> map_database(Connection& connection, const Dialect& dialect,
-                                                   const std::optional<Mapping>& mapping, const SourceConfig& config);
+                                                   const GivenMapping& given, const SourceConfig& config);
 
 /// Whether the schema is sure to be as it was when the database was mapped. Blocks.
 bool has_same_schema(const MappedDatabase& database, Connection& connection, const std::optional<Mapping>& mapping);

@@ -3,6 +3,7 @@
 #include <boost/locale/encoding_utf.hpp>
 
 #include "federation/sql/spelling.h"
+#include "rdf/unicode.h"
 #include "rdf/xsd/decimal.h"
 
 namespace weft::federation::sql {
@@ -130,7 +131,7 @@ bool append_odbc_value(std::string& out, const OdbcHandle& statement, SQLUSMALLI
   // Numbers and times are ASCII.
   const auto* text = read_whole<std::string>(statement, number, type == ValueType::Binary ? SQL_C_BINARY : SQL_C_CHAR);
   if (text == nullptr) return false;
-  if (type != ValueType::Binary && !is_utf8(*text)) {
+  if (type != ValueType::Binary && !rdf::is_utf8(*text)) {
     throw bad_value(odbc_column_attribute(statement, number, SQL_DESC_NAME), "text that is not UTF-8");
   }
   // Some drivers write ".5" or "007".

@@ -1,11 +1,14 @@
 #include "federation/sql/sql_source.h"
 
+#include <utility>
+
 #include "federation/sql/connection_pool.h"
 #include "federation/sql/database_export.h"
 #include "federation/sql/estimate.h"
 #include "federation/sql/fetch.h"
 #include "federation/sql/pruning.h"
 #include "federation/sql/r2rml_reader.h"
+#include "federation/sql/renaming.h"
 #include "federation/sql/term_search.h"
 #include "federation/sql/unfolding.h"
 #include "federation/sql/unique_keys.h"
@@ -39,7 +42,7 @@ std::string display(std::vector<Scan> scans, const Dialect& dialect) {
 
 class SqlSource final : public Source, public Exportable {
  public:
-  SqlSource(const SourceConfig& config, std::unique_ptr<Driver> driver, std::optional<Mapping> mapping)
+  SqlSource(const SourceConfig& config, std::unique_ptr<Driver> driver, GivenMapping mapping)
       : Source(config, driver->address()),
         mapping_(std::move(mapping)),
         pool_(std::move(driver), config.parallel_requests) {}
@@ -133,7 +136,7 @@ class SqlSource final : public Source, public Exportable {
     const std::function<void(Connection&)> work = [this](Connection& connection) {
       const async::Clock::time_point now = async::Clock::now();
       Snapshot database = last_seen();
-      if (!database || !has_same_schema(*database, connection, mapping_)) {
+      if (!database || !has_same_schema(*database, connection, mapping_.mapping)) {
         database = map_database(connection, pool_.dialect(), mapping_, config());
         const std::scoped_lock lock(mutex_);
         database_.swap(database);
@@ -167,7 +170,7 @@ class SqlSource final : public Source, public Exportable {
     throw failure(kSchemaChanged);
   }
 
-  std::optional<Mapping> mapping_;
+  GivenMapping mapping_;
   ConnectionPool pool_;
   std::atomic<async::Clock::time_point> confirmed_;
   mutable std::mutex mutex_;
@@ -184,9 +187,16 @@ std::unique_ptr<Source> make_sql_source(SourceConfig config) {
   } catch (const InputError& error) {
     throw InputError((config.declared_at.empty() ? "" : config.declared_at + ": ") + error.what());
   }
-  std::optional<sql::Mapping> mapping;
-  if (!config.mapping.empty()) mapping = sql::read_r2rml(config.mapping, config.base);
-  return std::make_unique<sql::SqlSource>(config, std::move(driver), std::move(mapping));
+  sql::GivenMapping given;
+  if (!config.mapping.empty()) given.mapping = sql::read_r2rml(config.mapping, config.base);
+  if (!config.vocabulary.empty()) {
+    const auto vocabulary = std::make_shared<view::Vocabulary>(config.vocabulary);
+    if (sql::renames_only_constants(*vocabulary, given.mapping)) {
+      given.vocabulary = vocabulary;
+      config.paths.push_back(std::exchange(config.vocabulary, {}));  // So no view is put around it.
+    }
+  }
+  return std::make_unique<sql::SqlSource>(config, std::move(driver), std::move(given));
 }
 
 }  // namespace weft::federation

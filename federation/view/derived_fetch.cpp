@@ -61,6 +61,11 @@ void project(rdf::Batch& batch, std::vector<Variable> wanted, const Source& sour
 
 DerivedFetch::DerivedFetch(const View& view, const Request& request, Source& source)
     : view_(view), request_(request), source_(source), pattern_(triple_of(request)) {
+  if (const Variable* subject = pattern_.subject.variable(); subject != nullptr && request.distinct) {
+    ignores_subject_ = std::ranges::count(slots_of(pattern_), pattern_.subject) == 1 &&
+                       std::ranges::count(request.variables, *subject) == 0 &&
+                       !(request.keys && request.keys->find(*subject) != nullptr);
+  }
   for (const ExprPtr& filter : request.filters) {
     const Variable* object = pattern_.object.variable();
     if (object != nullptr && filter->variables == VariableSet{*object} && view.keeps_literals_of(pattern_) &&
@@ -104,12 +109,13 @@ void DerivedFetch::add_requests(const Way& way) {
   for (const TriplePattern& held : patterns) {
     VariableSet variables = held.variables();
     if (way.typed_end) variables = variables - VariableSet{kHeld[way.is_inverse() ? kSubject : kObject]};
+    if (ignores_subject_) variables = variables - VariableSet{kHeld[kSubject]};
     Request& request =
         requests_.emplace_back(Request{.pattern = make_pattern(Bgp{{held}}),
                                        .variables = variables.list(),
                                        .keys = keys,
                                        .filters = filters,
-                                       .distinct = way.typed_end.has_value(),
+                                       .distinct = way.typed_end || ignores_subject_,
                                        .expected_rows = request_.expected_rows / static_cast<double>(patterns.size())});
     std::erase_if(request.filters, [&](const ExprPtr& filter) { return !variables.includes(filter->variables); });
   }
@@ -123,11 +129,12 @@ rdf::Batch DerivedFetch::solutions(const rdf::Batch& matches, const TriplePatter
   const rdf::Columns columns(matches, kHeld);
   std::array<rdf::Column, 4> found;
   std::vector<Triple> seen;
+  const Term any_subject = Term::iri("urn:weft:subject");
   for (size_t row = 0; row < matches.rows; ++row, seen.clear()) {
     const auto held_at = [&](size_t i) {
       return held_slots[i].term() != nullptr ? held_slots[i].term()->get() : columns.at(row, i);
     };
-    view_.derive({held_at(kSubject), held_at(kPredicate), held_at(kObject)}, seen);
+    view_.derive({ignores_subject_ ? any_subject : held_at(kSubject), held_at(kPredicate), held_at(kObject)}, seen);
     for (const Triple& triple : seen) {
       const std::array quad = {triple[kSubject], triple[kPredicate], triple[kObject],
                                pattern_.graph ? held_at(kGraph) : Term()};

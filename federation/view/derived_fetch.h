@@ -26,6 +26,8 @@ class DerivedFetch {
   const Request& request_;
   Source& source_;
   const sparql::TriplePattern& pattern_;
+  /// Its subject is not wanted, so the source need send only what differs in the rest, as for a list of classes.
+  bool ignores_subject_ = false;
   std::vector<sparql::ExprPtr> filters_;
   std::vector<Request> requests_;
 };

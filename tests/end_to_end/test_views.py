@@ -9,12 +9,13 @@ import pytest
 
 from tests.differential.data import generate_members
 from tests.differential.views import with_views
-from tests.end_to_end.commands import (assert_fails, catalog_of, file_source, output_of, quads_of, rows_of, run_query,
-                                       turtle_file, write)
+from tests.end_to_end.commands import (assert_fails, catalog_of, file_source, output_of, plan_of, quads_of, rows_of,
+                                       run_query, turtle_file, write)
 from tests.end_to_end.test_export import assert_holds
 from tests.server.serving import serve
 from tests.support import oxigraph, weft
 from tests.support.answers import Answer
+from tests.support.databases import create_sqlite
 from tests.support.members import ONTOLOGY, Member, as_seen, deploy
 from tests.support.terms import PROLOGUE
 
@@ -57,6 +58,24 @@ def test_mapped_join_and_count_go_to_a_database_as_one_plain_statement() -> None
         assert requests_for(catalog, query, ["1"]) == 1
         plan = output_of(weft.run("explain", "-c", catalog, "-e", PROLOGUE + query))
     assert "count(*)" in plan and "UNION" not in plan and "JOIN" not in plan
+
+
+def test_vocabulary_becomes_part_of_a_mapping_whose_constants_it_renames() -> None:
+    url = create_sqlite(Path("a.db"), "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT); INSERT INTO t VALUES (1, 'x')")
+    terms = turtle_file("terms.ttl", SCHEMAS + """<x:t> owl:equivalentClass :A, :B .
+        <x:t#v> owl:equivalentProperty :p . <x:t#id> rdfs:subPropertyOf :p, :q .""")
+    catalog = catalog_of(a={"type": "sql", "url": url, "base": "x:", "vocabulary": terms})
+    assert rows_of(catalog, "SELECT ?o { ?s ?p ?o FILTER(?p != :q) }") == ['"x"', "1", ":A", ":B"]
+    assert "weft translates" not in plan_of(catalog, "SELECT * { ?s ?p ?o }")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_list_of_classes_has_those_that_follow(kind: str) -> None:
+    schema = ontology(":Cat rdfs:subClassOf :Pet . :owns rdfs:domain :Owner; rdfs:range :Owned . :age rdfs:range :No .")
+    query = "SELECT DISTINCT ?class { ?s a ?class }"
+    with deploy([member(kind, ":tom a :Cat; :age 3 . :ann :owns :tom ."), schema]) as catalog:
+        assert rows_of(catalog, query) == [":Cat", ":Owned", ":Owner", ":Pet"]
+        assert kind != "oxigraph" or "SELECT DISTINCT ?o WHERE { ?s <http://www.w3" in plan_of(catalog, query)
 
 
 @pytest.mark.parametrize("kind, requests", [("oxigraph", 3), ("sqlite", 1), ("brtpf", 60)])
