@@ -7,6 +7,7 @@
 
 #include "federation/endpoint/endpoint_source.h"
 #include "federation/file/file_source.h"
+#include "federation/file/memory_source.h"
 #include "federation/source_kinds.h"
 #include "federation/suggestion.h"
 #include "federation/view/view.h"

@@ -6,6 +6,7 @@ weft_library(weft_mediator
   explanation.cpp
   format.cpp
   hints.cpp
+  late_service.cpp
   mediator.cpp
   operator_tree.cpp
   own_source.cpp

@@ -38,6 +38,7 @@ class PlanLoop final : public execops::Operator {
   async::Task<> run_plan(Survey& survey, execops::OutputGate& gate, execops::Run run);
   execops::OutputGate::Risk risk() const;
 
+  // late_service.cpp
   execops::OperatorPtr make_service(const planner::op::Service& node);
   async::Task<execops::OperatorPtr> plan_service(planner::op::Service node, rdf::OwnedTerm address, execops::Run run);
 

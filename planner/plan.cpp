@@ -1,75 +1,47 @@
 #include "planner/plan.h"
 
 #include "planner/demand.h"
+#include "sparql/bindings.h"
 
 namespace weft::planner {
 namespace {
 
-struct Bindings {
-  VariableSet certain, possible;
-};
-
-Bindings of(const PlanPtr& plan) { return {plan->certain, plan->possible}; }
-Bindings of(const PatternPtr& pattern) { return {pattern->certain, pattern->possible}; }
-Bindings within(const Bindings& bindings, const VariableSet& kept) {
-  return {bindings.certain & kept, bindings.possible & kept};
-}
+using sparql::Bindings;
 
 Bindings after_join(Bindings left, const PlanPtr& right, const sparql::JoinSemantics& semantics) {
   if (semantics.kind == sparql::JoinKind::Inner) left.certain |= right->certain;
   if (semantics.gives_pairs()) left.possible |= right->possible;
-  Bindings kept = within(left, semantics.output);
+  Bindings kept = left.within(semantics.output);
   if (semantics.kind == sparql::JoinKind::Mark) kept.possible.insert(semantics.mark);
   return kept;
 }
 
 template <class Unary>
 Bindings bindings_of(const Unary& node) {
-  return of(node.input);
+  return Bindings::of(node.input);
 }
 
 Bindings bindings_of(const op::Fetch& fetch) {
-  return within(of(fetch.subquery.request.pattern), VariableSet(fetch.subquery.request.variables));
+  return Bindings::of(fetch.subquery.request.pattern).within(VariableSet(fetch.subquery.request.variables));
 }
-Bindings bindings_of(const op::Rows& rows) { return of(sparql::make_pattern(sparql::Values{rows.rows})); }
+Bindings bindings_of(const op::Rows& rows) { return Bindings::of(sparql::make_pattern(sparql::Values{rows.rows})); }
 Bindings bindings_of(const op::Seed& seed) { return {seed.certain, seed.variables}; }
-Bindings bindings_of(const op::Project& project) { return within(of(project.input), project.variables); }
-Bindings bindings_of(const op::Bulk& bulk) { return within(of(bulk.input), bulk.variables); }
+Bindings bindings_of(const op::Project& project) { return Bindings::of(project.input).within(project.variables); }
+Bindings bindings_of(const op::Bulk& bulk) { return Bindings::of(bulk.input).within(bulk.variables); }
 Bindings bindings_of(const op::Service& service) {
   return {service.service->certain, service.service->possible | service.demand->scope.carried()};
 }
 Bindings bindings_of(const op::Lateral& lateral) {
-  return after_join(of(lateral.left), lateral.right, lateral.semantics);
+  return after_join(Bindings::of(lateral.left), lateral.right, lateral.semantics);
 }
 
 Bindings bindings_of(const op::Extend& extend) {
-  Bindings bindings = of(extend.input);
-  const Variable* copied = extend.value->as<Variable>();
-  if (extend.value->as<rdf::OwnedTerm>() != nullptr || (copied != nullptr && bindings.certain.contains(*copied))) {
-    bindings.certain.insert(extend.variable);
-  }
-  bindings.possible.insert(extend.variable);
-  return bindings;
+  return Bindings::of(extend.input).extended(extend.variable, *extend.value);
 }
 
-Bindings bindings_of(const op::Group& group) {
-  Bindings bindings = within(of(group.input), group.keys);
-  for (const sparql::Aggregate& aggregate : group.aggregates) {
-    if (aggregate.kind == sparql::Aggregate::Kind::Count) bindings.certain.insert(aggregate.result);
-    bindings.possible.insert(aggregate.result);
-  }
-  return bindings;
-}
+Bindings bindings_of(const op::Group& group) { return Bindings::of(group.input).grouped(group.keys, group.aggregates); }
 
-Bindings bindings_of(const op::Union& alternatives) {
-  VariableSet certain = alternatives.inputs.front()->certain;
-  std::vector<Variable> possible;
-  for (const PlanPtr& input : alternatives.inputs) {
-    certain = certain & input->certain;
-    possible.insert(possible.end(), input->possible.begin(), input->possible.end());
-  }
-  return {certain, VariableSet(std::move(possible))};
-}
+Bindings bindings_of(const op::Union& alternatives) { return Bindings::of_union(alternatives.inputs); }
 
 Bindings bindings_of(const op::Join& join) { return {join.steps.back()->certain, join.steps.back()->possible}; }
 

@@ -1,5 +1,6 @@
 weft_library(weft_sparql
   algebra.cpp
+  bindings.cpp
   expression.cpp
   own_functions.cpp
   parameters.cpp

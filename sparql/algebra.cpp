@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sparql/bindings.h"
 #include "sparql/traversal.h"
 
 namespace weft::sparql {
@@ -34,16 +35,7 @@ VariableSet unite(const std::vector<PatternPtr>& operands, VariableSet Pattern::
   return all.finish();
 }
 
-struct Bindings {
-  VariableSet certain, possible;
-};
-
 Bindings always(const VariableSet& variables) { return {variables, variables}; }
-Bindings same_as(const PatternPtr& input) { return {input->certain, input->possible}; }
-Bindings restricted(const PatternPtr& input, const std::vector<Variable>& kept) {
-  const VariableSet variables(kept);
-  return {input->certain & variables, input->possible & variables};
-}
 
 Bindings bindings_of(const Bgp& bgp) {
   VariableCollector all;
@@ -57,25 +49,14 @@ Bindings bindings_of(const Join& join) {
   return {unite(join.operands, &Pattern::certain), unite(join.operands, &Pattern::possible)};
 }
 
-Bindings bindings_of(const Union& alternatives) {
-  if (alternatives.operands.empty()) return {};
-  VariableSet certain = alternatives.operands.front()->certain;
-  for (const PatternPtr& operand : alternatives.operands) certain = certain & operand->certain;
-  return {std::move(certain), unite(alternatives.operands, &Pattern::possible)};
-}
+Bindings bindings_of(const Union& alternatives) { return Bindings::of_union(alternatives.operands); }
 
 Bindings bindings_of(const LeftJoin& join) { return {join.left->certain, join.left->possible | join.right->possible}; }
-Bindings bindings_of(const Minus& minus) { return same_as(minus.left); }
-Bindings bindings_of(const Filter& filter) { return same_as(filter.input); }
+Bindings bindings_of(const Minus& minus) { return Bindings::of(minus.left); }
+Bindings bindings_of(const Filter& filter) { return Bindings::of(filter.input); }
 
 Bindings bindings_of(const Extend& extend) {
-  Bindings bindings = same_as(extend.input);
-  const auto* copied = extend.value->as<Variable>();
-  if (extend.value->as<rdf::OwnedTerm>() != nullptr || (copied != nullptr && bindings.certain.contains(*copied))) {
-    bindings.certain.insert(extend.variable);
-  }
-  bindings.possible.insert(extend.variable);
-  return bindings;
+  return Bindings::of(extend.input).extended(extend.variable, *extend.value);
 }
 
 Bindings bindings_of(const Graph& graph) {
@@ -98,21 +79,16 @@ Bindings bindings_of(const Values& values) {
 }
 
 Bindings bindings_of(const Group& group) {
-  std::vector<Variable> counts;
-  std::vector<Variable> results;
-  for (const Aggregate& aggregate : group.aggregates) {
-    if (aggregate.kind == Aggregate::Kind::Count) counts.push_back(aggregate.result);
-    results.push_back(aggregate.result);
-  }
-  const Bindings keys = restricted(group.input, group.keys);
-  return {keys.certain | VariableSet(std::move(counts)), keys.possible | VariableSet(std::move(results))};
+  return Bindings::of(group.input).grouped(VariableSet(group.keys), group.aggregates);
 }
 
-Bindings bindings_of(const OrderBy& order) { return same_as(order.input); }
-Bindings bindings_of(const Project& project) { return restricted(project.input, project.variables); }
-Bindings bindings_of(const Distinct& distinct) { return same_as(distinct.input); }
-Bindings bindings_of(const Reduced& reduced) { return same_as(reduced.input); }
-Bindings bindings_of(const Slice& slice) { return same_as(slice.input); }
+Bindings bindings_of(const OrderBy& order) { return Bindings::of(order.input); }
+Bindings bindings_of(const Project& project) {
+  return Bindings::of(project.input).within(VariableSet(project.variables));
+}
+Bindings bindings_of(const Distinct& distinct) { return Bindings::of(distinct.input); }
+Bindings bindings_of(const Reduced& reduced) { return Bindings::of(reduced.input); }
+Bindings bindings_of(const Slice& slice) { return Bindings::of(slice.input); }
 
 void derive_from_parts(Pattern& pattern) {
   VariableCollector mentioned;

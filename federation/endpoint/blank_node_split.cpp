@@ -5,7 +5,7 @@
 
 #include "async/signal.h"
 #include "federation/endpoint/select.h"
-#include "federation/file/file_source.h"
+#include "federation/file/memory_source.h"
 #include "federation/sinks.h"
 
 namespace weft::federation {

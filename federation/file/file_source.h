@@ -19,7 +19,4 @@ using DeriveQuads = std::function<std::vector<rdf::Quad>(std::span<const rdf::Qu
 /// The same for the files of another file source, with `derive` applied as they are loaded.
 std::unique_ptr<Source> make_derived_file_source(SourceConfig config, const Source& files, DeriveQuads derive);
 
-/// A copy of quads in the columns "s", "p", "o" and optionally "g", which is unbound for the default graph.
-std::unique_ptr<Source> make_memory_source(SourceConfig config, const std::vector<rdf::Batch>& quads);
-
 }  // namespace weft::federation

@@ -1,4 +1,4 @@
-#include "federation/file/file_source.h"
+#include "federation/file/memory_source.h"
 #include "federation/file/store_source.h"
 
 namespace weft::federation {

@@ -1,9 +1,10 @@
 #include "rdf/read/xml_events.h"
 
-#include <expat.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+
+#include "rdf/expat_parser.h"
 
 namespace weft::rdf {
 namespace {
@@ -30,15 +31,13 @@ bool begins_like_turtle(std::string_view text) {
 class ExpatReader {
  public:
   ExpatReader(Document& document, XmlEvents& events) : document_(document), events_(events) {
-    if (!parser_) throw std::bad_alloc();
     XML_Parser parser = parser_.get();
-    XML_SetUserData(parser, this);
     XML_SetReturnNSTriplet(parser, 1);
-    XML_SetElementHandler(parser, callback<&ExpatReader::start>, callback<&ExpatReader::end>);
-    XML_SetCharacterDataHandler(parser, callback<&ExpatReader::text>);
-    XML_SetCommentHandler(parser, callback<&ExpatReader::comment>);
-    XML_SetProcessingInstructionHandler(parser, callback<&ExpatReader::instruction>);
-    XML_SetSkippedEntityHandler(parser, callback<&ExpatReader::skipped_entity>);
+    XML_SetElementHandler(parser, Parser::handler<&ExpatReader::start>, Parser::handler<&ExpatReader::end>);
+    XML_SetCharacterDataHandler(parser, Parser::handler<&ExpatReader::text>);
+    XML_SetCommentHandler(parser, Parser::handler<&ExpatReader::comment>);
+    XML_SetProcessingInstructionHandler(parser, Parser::handler<&ExpatReader::instruction>);
+    XML_SetSkippedEntityHandler(parser, Parser::handler<&ExpatReader::skipped_entity>);
     XML_SetExternalEntityRefHandler(parser, [](XML_Parser, auto, auto, auto, auto) -> int { return XML_STATUS_ERROR; });
   }
 
@@ -48,35 +47,22 @@ class ExpatReader {
     if (begins_like_turtle(bytes))
       document_.fail(1, "the file is not XML; if it holds Turtle, give it the extension .ttl");
     do {
-      require(XML_Parse(parser_.get(), bytes.data(), static_cast<int>(bytes.size()), 0));
+      require(parser_.parse(bytes, false));
       bytes.clear();
     } while (document_.read_more(bytes, line()));
-    require(XML_Parse(parser_.get(), nullptr, 0, 1));
+    require(parser_.parse("", true));
   }
+
+  void on_event() { events_.line = line(); }
 
  private:
+  using Parser = ExpatParser<ExpatReader>;
   static constexpr std::string_view kExternalEntity = "an entity is defined outside the file, and is not fetched";
 
-  /// Keeps an exception from unwinding through C.
-  template <auto Method, class... Arguments>
-  static void callback(void* reader, Arguments... arguments) {
-    auto& self = *static_cast<ExpatReader*>(reader);
-    if (self.error_) return;
-    try {
-      self.events_.line = self.line();
-      (self.*Method)(arguments...);
-    } catch (...) {
-      self.error_ = std::current_exception();
-      XML_StopParser(self.parser_.get(), XML_FALSE);
-    }
-  }
+  size_t line() const { return parser_.line(); }
 
-  size_t line() const { return XML_GetCurrentLineNumber(parser_.get()); }
-
-  void require(XML_Status status) const {
-    if (error_) std::rethrow_exception(error_);
-    if (status == XML_STATUS_OK) return;
-    const XML_Error code = XML_GetErrorCode(parser_.get());
+  void require(XML_Error code) const {
+    if (code == XML_ERROR_NONE) return;
     if (code == XML_ERROR_EXTERNAL_ENTITY_HANDLING) document_.fail(line(), kExternalEntity);
     if (code == XML_ERROR_UNKNOWN_ENCODING) document_.fail(line(), "the encoding is unknown; save the file as UTF-8");
     if (code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN) {
@@ -108,9 +94,7 @@ class ExpatReader {
 
   Document& document_;
   XmlEvents& events_;
-  std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{XML_ParserCreateNS(nullptr, kNameSeparator),
-                                                                  XML_ParserFree};
-  std::exception_ptr error_;
+  Parser parser_{*this, XML_ParserCreateNS(nullptr, kNameSeparator)};
   std::vector<XmlAttribute> attributes_;
   size_t depth_ = 0;
 };

@@ -1,8 +1,6 @@
-#include <expat.h>
 #include <fmt/core.h>
 
-#include <exception>
-
+#include "rdf/expat_parser.h"
 #include "rdf/results/reader.h"
 
 namespace weft::rdf {
@@ -19,57 +17,38 @@ class XmlReader final : public ResultReader {
  public:
   XmlReader(std::vector<Variable> variables, std::string blank_scope)
       : ResultReader(std::move(variables), std::move(blank_scope)) {
-    XML_SetUserData(parser_.get(), this);
-    XML_SetElementHandler(
-        parser_.get(),
-        [](void* self, const XML_Char* name, const XML_Char** attributes) {
-          guarded(self, [&](XmlReader& reader) { reader.open(name, attributes); });
-        },
-        [](void* self, const XML_Char*) { guarded(self, [](XmlReader& reader) { reader.close(); }); });
-    XML_SetCharacterDataHandler(parser_.get(), [](void* self, const XML_Char* text, int size) {
-      guarded(self, [&](XmlReader& reader) { reader.characters({text, static_cast<size_t>(size)}); });
-    });
+    XML_SetElementHandler(parser_.get(), Parser::handler<&XmlReader::open>, Parser::handler<&XmlReader::close>);
+    XML_SetCharacterDataHandler(parser_.get(), Parser::handler<&XmlReader::characters>);
   }
+
+  void on_event() { bytes_without_event_ = 0; }
 
   void feed(std::string_view chunk) override {
     // Expat gathers a tag or a comment whole before it reports it.
     bytes_without_event_ += chunk.size();
-    parse(chunk, XML_FALSE);
+    parse(chunk, false);
     if (bytes_without_event_ > kMaxReplyTermBytes) throw MalformedResults("an XML tag passes the limit of 64 MB");
   }
 
   void finish() override {
-    parse("", XML_TRUE);
+    parse("", true);
     if (!has_results_) throw MalformedResults("the XML document holds no results");
   }
 
  private:
+  using Parser = ExpatParser<XmlReader>;
   enum Level { Outside, Document, Results, Row, InBinding, Value };
   static constexpr size_t kMaxSkippedDepth = 32;
 
-  /// An exception must not pass through Expat's C frames.
-  template <class Event>
-  static void guarded(void* self, const Event& event) {
-    auto& reader = *static_cast<XmlReader*>(self);
-    if (reader.error_) return;
-    reader.bytes_without_event_ = 0;
-    try {
-      event(reader);
-    } catch (...) {
-      reader.error_ = std::current_exception();
-      XML_StopParser(reader.parser_.get(), XML_FALSE);
-    }
+  void parse(std::string_view chunk, bool is_last) {
+    const XML_Error error = parser_.parse(chunk, is_last);
+    if (error == XML_ERROR_NONE) return;
+    if (is_last && level_ != Outside) throw MalformedResults("the XML document breaks off");
+    throw MalformedResults(fmt::format("the XML is malformed at line {}: {}", parser_.line(), XML_ErrorString(error)));
   }
 
-  void parse(std::string_view chunk, XML_Bool last) {
-    if (XML_Parse(parser_.get(), chunk.data(), static_cast<int>(chunk.size()), last) == XML_STATUS_OK) return;
-    if (error_) std::rethrow_exception(error_);
-    if (last == XML_TRUE && level_ != Outside) throw MalformedResults("the XML document breaks off");
-    throw MalformedResults(fmt::format("the XML is malformed at line {}: {}", XML_GetCurrentLineNumber(parser_.get()),
-                                       XML_ErrorString(XML_GetErrorCode(parser_.get()))));
-  }
-
-  void open(std::string_view name, const XML_Char** attributes) {
+  void open(const XML_Char* tag, const XML_Char** attributes) {
+    std::string_view name = tag;
     name.remove_prefix(name.find(':') + 1);
     if (skipped_depth_ > 0 || (level_ == Document && (name == "head" || name == "boolean"))) {
       if (++skipped_depth_ > kMaxSkippedDepth) throw MalformedResults("the XML nests too deeply");
@@ -102,14 +81,15 @@ class XmlReader final : public ResultReader {
     }
   }
 
-  void characters(std::string_view text) {
+  void characters(const XML_Char* start, int size) {
+    const std::string_view text(start, size);
     if (level_ == Value) return append(binding().value, text);
     if (skipped_depth_ == 0 && text.find_first_not_of(" \t\r\n") != std::string_view::npos) {
       throw MalformedResults("text stands between the XML results: " + std::string(text.substr(0, 200)));
     }
   }
 
-  void close() {
+  void close(const XML_Char* /*tag*/) {
     if (skipped_depth_ > 0) {
       --skipped_depth_;
       return;
@@ -119,8 +99,7 @@ class XmlReader final : public ResultReader {
     level_ = static_cast<Level>(level_ - 1);
   }
 
-  std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser_{XML_ParserCreate(nullptr), XML_ParserFree};
-  std::exception_ptr error_;
+  Parser parser_{*this, XML_ParserCreate(nullptr)};
   Level level_ = Outside;
   size_t skipped_depth_ = 0;
   size_t bytes_without_event_ = 0;

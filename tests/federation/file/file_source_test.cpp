@@ -7,6 +7,7 @@
 #include <random>
 #include <set>
 
+#include "federation/file/memory_source.h"
 #include "tests/federation/file/source_driver.h"
 #include "tests/rdf/read/scratch_folder.h"
 

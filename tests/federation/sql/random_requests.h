@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "federation/file/file_source.h"
+#include "federation/file/memory_source.h"
 #include "tests/federation/file/source_driver.h"
 
 namespace weft::testing {
