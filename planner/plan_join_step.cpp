@@ -53,6 +53,7 @@ PlanPtr Planner::plan_left_join(const LeftJoin& join, const Demand& demand) {
   if (left->is_empty()) return left;
   JoinSemantics semantics{.kind = JoinKind::Left};
   if (!join.condition || !join.condition->has_exists) {
+    if (PlanPtr whole = with_optional_at_each(left, join, demand)) return whole;
     semantics.condition = join.condition;
     return join_with(left, operand_of(join.right, demand.scope), semantics, left->estimated_rows, demand);
   }

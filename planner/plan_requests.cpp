@@ -18,6 +18,13 @@ bool has_member(const std::vector<Member>& members, const Member& member) {
   return std::ranges::count(members, member.source, &Member::source) > 0;
 }
 
+/// The Bgp beneath any number of filters and OPTIONALs, or null.
+const Bgp* required_triples(const Pattern& pattern) {
+  if (const auto* filter = pattern.as<Filter>()) return required_triples(*filter->input);
+  const auto* join = pattern.as<LeftJoin>();
+  return join != nullptr ? required_triples(*join->left) : pattern.as<Bgp>();
+}
+
 std::vector<std::shared_ptr<const federation::ValueSet>> key_values(const std::vector<TriplePattern>& triples,
                                                                     const VariableSet& keys,
                                                                     const federation::Source& source,
@@ -192,6 +199,30 @@ PlanPtr Planner::first_rows_of_each(const PlanPtr& fetch, const std::vector<Orde
   }
   const auto most_rows = static_cast<double>(rows * first.subquery.sources.size());
   return make_plan(std::move(first), std::min(fetch->estimated_rows, most_rows));
+}
+
+PlanPtr Planner::with_optional_at_each(const PlanPtr& left, const LeftJoin& join, const Demand& demand) const {
+  const Bgp* required = required_triples(*join.left);
+  const auto* optional = join.right->as<Bgp>();
+  if (left->as<op::Fetch>() == nullptr || required == nullptr || optional == nullptr ||
+      !demand.scope.carried().empty() || !rules_.has(Rule::WholeSubqueries))
+    return nullptr;
+  op::Fetch fetch = *left->as<op::Fetch>();
+  federation::Request& request = fetch.subquery.request;
+  request.pattern = make_pattern(LeftJoin{request.pattern, join.right, join.condition});
+  const auto evaluates = [&](const federation::Source* source) { return source->evaluates(request.pattern); };
+  // The filters were meant for the left side alone.
+  const auto reads_right = [&](const ExprPtr& test) { return !left->certain.includes(test->variables); };
+  if (fetch.subquery.merges_duplicates || !request.pattern->deterministic ||
+      std::ranges::any_of(request.filters, reads_right) || !std::ranges::all_of(fetch.subquery.sources, evaluates))
+    return nullptr;
+
+  std::vector<TriplePattern> both = required->triples;
+  both.insert(both.end(), optional->triples.begin(), optional->triples.end());
+  const std::vector<Leaf> together = leaves_of(both, demand);
+  if (together.size() != 1 || together[0].members.empty()) return nullptr;
+  request.variables = ((demand.variables & join.right->possible) | VariableSet(request.variables)).list();
+  return make_plan(std::move(fetch), left->estimated_rows);
 }
 
 // Empty if the pattern has no triple pattern that matches; nothing if it needs several sources, or the mediator.

@@ -99,6 +99,9 @@ class Planner {
                      const Demand& demand) const;
   /// `fetch` with each source asked for only its first rows; null where that could be wrong.
   static PlanPtr first_rows_of_each(const PlanPtr& fetch, const std::vector<sparql::OrderKey>& keys, uint64_t rows);
+  /// `left`, the plan of the join's left side, with the right side in the same request. Null unless each of its
+  /// solutions finds all its matches at the member that gave it.
+  PlanPtr with_optional_at_each(const PlanPtr& left, const sparql::LeftJoin& join, const Demand& demand) const;
   std::optional<std::vector<Member>> sole_member(const PatternPtr& pattern, const Scope& scope);
 
   // plan_join.cpp

@@ -1,6 +1,7 @@
 """What weft is measured against: Oxigraph for files, and otherwise the source itself, asked directly."""
 
 import contextlib
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,10 @@ from urllib.parse import urlencode
 from bench.wide.cases import FORMATS, Case
 from bench.wide.clock import TIMEOUT_SECONDS, Failed, fastest, process_seconds
 from tests.support.weft import DriverDied, WarmProcess
+
+NOTHING = Case("nothing", "ASK {}", "ASK {}", "SELECT 1", "tsv")
+REPEATED_SECONDS = 0.06
+MOST_REPEATS = 30
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ class Oxigraph(WarmProcess):
 
 
 class Client:
-    """A source's own command-line client. The warm time is what one more request adds to its run."""
+    """A source's own command-line client. The warm time is what a request adds to a run that asks for nothing."""
 
     def __init__(self, command: Sequence[str | Path]) -> None:
         self.command = command
@@ -78,13 +83,19 @@ class Client:
         return case.sql + ";\n"
 
     def times(self, case: Case) -> Times:
-        request = self.request(case)
-        once = min(TIMEOUT_SECONDS, fastest(lambda: process_seconds(self.command, request)))
-        if once > 0.5:
-            return Times(once, once)
-        more = 20 if once < 0.05 else 1
-        many = fastest(lambda: process_seconds(self.command, request * (more + 1)))
-        return Times(min(once, max(0, many - once) / more), once)
+        once = self._seconds(case, 1)
+        # Enough requests that the noise of starting is lost among them.
+        repeats = round(REPEATED_SECONDS / max(once - self._idle_seconds, REPEATED_SECONDS / MOST_REPEATS))
+        if repeats <= 1:
+            return Times(once - self._idle_seconds, once)
+        return Times((self._seconds(case, repeats) - self._idle_seconds) / repeats, once)
+
+    @functools.cached_property
+    def _idle_seconds(self) -> float:
+        return min(self._seconds(NOTHING, 1) for _ in range(5))
+
+    def _seconds(self, case: Case, repeats: int) -> float:
+        return min(TIMEOUT_SECONDS, fastest(lambda: process_seconds(self.command, self.request(case) * repeats)))
 
 
 class Endpoint(Client):

@@ -39,14 +39,13 @@ ExprPtr argument_of(Function function, const ExprPtr& expr) {
   return call != nullptr && call->function == function ? call->arguments[0] : nullptr;
 }
 
-/// With a whole bound, a little wider, it does not matter whether it compares as floats, doubles or decimals. -INF is
-/// held as text, and so above all numbers.
+/// With a bound that is a little wider, it matters neither whether it compares as floats, doubles or decimals, nor that
+/// it holds more places than it prints. -INF is held as text, and so above all numbers.
 ExprPtr numbers_on(Side side, const ExprPtr& variable, double bound) {
   if (!(std::abs(bound) < 1e15)) return nullptr;
-  const bool is_exact = std::abs(bound) < kExactInFloat && bound == std::floor(bound);
-  const double slack = is_exact ? 0 : std::abs(bound) / 1e6;
-  const double whole = side == Side::Below ? std::ceil(bound + slack) : std::floor(bound - slack);
-  const ExprPtr limit = constant(Term::integer(static_cast<int64_t>(whole)));
+  const double slack = 0.001 + std::abs(bound) / 1e6;
+  const std::string wider = fmt::format("{:.3f}", side == Side::Below ? bound + slack : bound - slack);
+  const ExprPtr limit = constant(Term::view(TermType::Decimal, wider));
   if (side == Side::Above) return make_call(GreaterOrEqual, {variable, limit});
   return disjunction({make_call(LessOrEqual, {variable, limit}), negated(IsNumeric, variable)});
 }

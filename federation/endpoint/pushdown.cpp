@@ -19,6 +19,7 @@ namespace {
 // Engines plan a larger request slowly, or refuse it.
 constexpr size_t kMostTriples = 32;
 constexpr size_t kMostNodes = 200;
+constexpr size_t kMostOptionals = 8;
 
 bool is_sendable(const Slot* slot) { return slot->term() == nullptr || is_printable(slot->term()->get()); }
 
@@ -78,10 +79,33 @@ bool engine_evaluates(const Profile& profile, const PatternPtr& pattern) {
     return bgp->triples.size() <= kMostTriples &&
            (profile.matches_terms || (joins_only_on_resources(*bgp) && has_no_cycle(*bgp)));
   }
-  if (!profile.standard_expressions || !profile.matches_terms || profile.repeats_triples) return false;
+  if (!profile.standard_expressions || !profile.matches_terms || profile.repeats_triples) {
+    // Behind an OPTIONAL, no variable can stand in for a constant that it would match wrongly.
+    const auto is_plain = [](const TriplePattern& triple) {
+      return !triple.graph && std::ranges::all_of(triple.slots(), [](const Slot* slot) {
+        return is_sendable(slot) && (slot->term() == nullptr || (*slot->term())->is_iri());
+      });
+    };
+    const Bgp* required = pattern->depth <= kMostOptionals ? before_optional_values(*pattern) : nullptr;
+    return required != nullptr && std::ranges::all_of(required->triples, is_plain) &&
+           engine_evaluates(profile, make_pattern(*required));
+  }
   size_t nodes = 0;
   return !any_pattern(pattern,
                       [&](const Pattern& node) { return ++nodes > kMostNodes || !is_portable_node(profile, node); });
+}
+
+const Bgp* before_optional_values(const Pattern& pattern) {
+  const auto* join = pattern.as<LeftJoin>();
+  if (join == nullptr) return pattern.as<Bgp>();
+  const TriplePattern* arm = single_triple(*join->right);
+  const Bgp* required = arm != nullptr && !join->condition ? before_optional_values(*join->left) : nullptr;
+  if (required == nullptr || arm->graph) return nullptr;
+  const Variable* subject = arm->subject.variable();
+  const Variable* object = arm->object.variable();
+  const bool adds_value = subject != nullptr && resource_variables(*required).contains(*subject) && object != nullptr &&
+                          !join->left->possible.contains(*object);
+  return adds_value && arm->predicate.term() != nullptr && is_sendable(&arm->predicate) ? required : nullptr;
 }
 
 ExprPtr filter_for_engine(const Profile& profile, const ExprPtr& filter, bool may_test_resource) {

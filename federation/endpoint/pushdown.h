@@ -8,6 +8,9 @@ namespace weft::federation {
 /// Whether an engine gives exactly SPARQL's solutions for the pattern; for a Bgp, once RequestForm has checked them.
 bool engine_evaluates(const Profile& profile, const sparql::PatternPtr& pattern);
 
+/// The Bgp of a pattern that is one, followed by any number of `OPTIONAL { ?subject <predicate> ?new }`; or else null.
+const sparql::Bgp* before_optional_values(const sparql::Pattern& pattern);
+
 /// A condition that the engine can test without failing and that passes every row that `filter` does, or null.
 sparql::ExprPtr filter_for_engine(const Profile& profile, const sparql::ExprPtr& filter, bool may_test_resource);
 

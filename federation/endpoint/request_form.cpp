@@ -59,11 +59,12 @@ RequestForm::RequestForm(const Request& request, const Profile& profile, bool un
       wanted_(request.variables),
       select_{request.pattern, request.variables, request.distinct, request.limit} {
   const auto* bgp = request.pattern->as<Bgp>();
-  VariableSet resources = bgp != nullptr ? resource_variables(*bgp) : VariableSet();
+  const Bgp* required = before_optional_values(*request.pattern);
+  VariableSet resources = required != nullptr ? resource_variables(*required) : VariableSet();
   std::vector<ExprPtr> filters = conjuncts(narrowing.condition);
   for (const ExprPtr& filter : request.filters) {
     // An engine with its own idea of expressions fails a query that compares a subject with a number.
-    const bool may_test_resource = bgp == nullptr || resources.intersects(filter->variables);
+    const bool may_test_resource = required == nullptr || resources.intersects(filter->variables);
     if (ExprPtr sent = filter_for_engine(profile, filter, may_test_resource)) filters.push_back(std::move(sent));
   }
   filter_ = conjunction(std::move(filters));
@@ -77,6 +78,8 @@ RequestForm::RequestForm(const Request& request, const Profile& profile, bool un
   } else if (!profile.matches_terms) {
     select_.distinct = false;
     if (request.distinct) select_.limit.reset();
+    removes_duplicates_ = required != nullptr;
+    if (removes_duplicates_) select_.variables = request.pattern->possible.list();
   }
   if (profile.invents_empty_rows || bgp != nullptr)
     certain_ = select_.pattern->certain & VariableSet(select_.variables);

@@ -128,6 +128,8 @@ def test_with_summaries_each_member_gets_the_whole_query_once(shops: Shops) -> N
     assert analysis.status == 0 and "[3/3]" in analysis.error and f"{4 * OFFERS} triples" in analysis.error
     assert sum(file.stat().st_size for file in summary_files()) < 0.02 * len(SHOPS) * 4 * OFFERS * 80
     assert requests_of(catalog, PRICES, ["700", "701", "702"]) == len(SHOPS)
+    with_days = "SELECT ?days { ?local :sameAs :product7 . ?offer :product ?local OPTIONAL { ?offer :days ?days } }"
+    assert requests_of(catalog, with_days, ["3"] * 3) == len(SHOPS)
     look_up = "SELECT ?price { <http://south.example/o2> :price ?price }"
     assert requests_of(catalog, look_up, ["201"]) == 1
     plan = output_of(weft.run("explain", "-c", catalog, "-e", PROLOGUE + look_up))

@@ -12,7 +12,7 @@ from tests.support.terms import PROLOGUE
 
 ITEMS = 2500
 # Each is stored, compared or spelled in a way of its own.
-ODD_VALUES = r"""1.0  true  "1"  "1"^^xsd:string  "1"@en  "1"^^:unit  :one  []  "7"^^xsd:short  "300000"^^xsd:byte
+ODD_VALUES = r"""0.000000000000000001  1.0  true  "1"  "1"^^xsd:string  "1"@en  "1"^^:unit  :one  []  "7"^^xsd:short  "300000"^^xsd:byte
     "-INF"^^xsd:double  "INF"^^xsd:double  "NaN"^^xsd:double  "P1D"^^xsd:duration  "2026"^^xsd:gYear
     "0000-01-01"^^xsd:date  "12025-06-01"^^xsd:date  "2030-01-01"^^xsd:date  "2020-06-01T24:00:00"^^xsd:dateTime
     "2024-01-02T01:00:00+14:00"^^xsd:dateTime  "\u212Aey"  "\u017Fun"  "\u0130x"  "é-key"  "KEY"@en  "zz"^^:unit
@@ -35,7 +35,8 @@ def first_rows_by(*names: str) -> list[str]:
 
 FILTERS = [
     ("size", "?v < 7"), ("size", "?v <= 6.5"), ("size", "?v > 1003"), ("size", "?v = 7"), ("size", "?v IN (1, 7, 9)"),
-    ("size", "?v >= 100000000"), ("seen", "?v < '2001-01-01T00:00:00'^^xsd:dateTime"),
+    ("size", "?v >= 100000000"), ("size", "?v = 0"),
+    ("seen", "?v < '2001-01-01T00:00:00'^^xsd:dateTime"),
     ("seen", "?v >= '2024-01-01T10:00:00Z'^^xsd:dateTime"), ("seen", "?v < '1900-01-01'^^xsd:date"),
     ("name", "REGEX(?v, 'key|sun', 'i')"), ("name", "REGEX(?v, '^.*-key$')"), ("name", "CONTAINS(LCASE(?v), 'key')"),
     ("name", "STRSTARTS(LCASE(?v), 'i')"), ("name", "STRSTARTS(STR(?v), '86400.')"),
