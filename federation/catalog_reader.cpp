@@ -15,6 +15,7 @@
 #include "federation/suggestion.h"
 #include "rdf/iri.h"
 #include "rdf/read/reader.h"
+#include "rdf/unicode.h"
 #include "weft/error.h"
 
 namespace weft::federation {
@@ -304,11 +305,8 @@ std::string_view cause_of(const toml::parse_error& error, std::string_view text)
   const auto has = [](std::string_view all, std::string_view part) { return all.find(part) != std::string_view::npos; };
   if (has(said, "escape sequence") || has(said, "scalar sequence"))
     return "write paths with /, and any other \\ as \\\\";
-  if (has(text, "“") || has(text, "”") || has(text, "‘") || has(text, "’"))
-    return "replace the typographic quotes by \"";
-  if (has(text, "\u00A0")) return "replace the no-break space (U+00A0) by a space";
-  if (has(text, "\u200B") || has(text.substr(std::min<size_t>(1, text.size())), "\uFEFF"))
-    return "remove the invisible character (U+200B or U+FEFF)";
+  const rdf::CodePoint met = rdf::first_code_point(rdf::skip_code_points(text, error.source().begin.column - 1));
+  if (const std::string_view advice = rdf::advice_on_stray_character(met.value); !advice.empty()) return advice;
   if (has(said, "value type") || has(said, "parsing boolean") || has(said, "parsing floating-point")) {
     return "expected a number, true, false, or text in double quotes";
   }

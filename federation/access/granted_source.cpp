@@ -53,7 +53,7 @@ struct GrantedSource::Learnt {
   Learnt(const Federation& federation, Source& source, const Grant& grant)
       : endpoint(&source), has_union(source.config().union_default_graph), may_read_default(grant.has_default_graph()) {
     std::optional<bool> merges = source.config().merges_graphs;
-    if (!merges && source.config().type != "sparql") merges = false;
+    if (!merges && !source.traits().is_endpoint) merges = false;
     std::string url = source.config().url;
     if (const auto listed = merges != false ? listed_default_graphs(url, grant) : std::nullopt) {
       may_read_default = listed->is_any_granted;
@@ -181,9 +181,10 @@ Task<> GrantedSource::probe_into(const std::vector<TriplePattern>& patterns, std
   }
   const std::vector<Estimate> found = co_await source_.probe(asked, caller);
   learnt_->has_been_probed = true;
-  // A database estimates from the sizes of whole tables, and a file counts distinct values over all its graphs.
+  // Other kinds may estimate from all their data, and a file counts distinct values over all its graphs.
+  const bool counts_matches = source_.traits().is_endpoint || config().type == "file";
   for (size_t i = 0; i < counted.size(); ++i) {
-    if (found[i].rows > 0 && config().type == "sql") continue;
+    if (found[i].rows > 0 && !counts_matches) continue;
     estimates[counted[i]] = {.rows = found[i].rows, .at_least = found[i].at_least};
   }
 }

@@ -2,6 +2,7 @@ target_sources(weft_federation PRIVATE
   abandonable.cpp
   block_spool.cpp
   connection_pool.cpp
+  database_error.cpp
   database_export.cpp
   direct_mapping.cpp
   driver.cpp
@@ -9,6 +10,7 @@ target_sources(weft_federation PRIVATE
   export_plan.cpp
   fetch.cpp
   filter_pushdown.cpp
+  iri_safe.cpp
   mapped_database.cpp
   mapping_checks.cpp
   mapping_graph.cpp
@@ -64,4 +66,4 @@ target_sources(weft_federation PRIVATE
   unfolding.cpp
   unique_keys.cpp
 )
-target_link_libraries(weft_federation PRIVATE CURL::libcurl PkgConfig::MARIADB PkgConfig::ODBC PkgConfig::PQ PkgConfig::UTF8PROC SQLite::SQLite3)
+target_link_libraries(weft_federation PRIVATE CURL::libcurl PkgConfig::MARIADB PkgConfig::ODBC PkgConfig::PQ SQLite::SQLite3)

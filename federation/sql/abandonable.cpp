@@ -5,14 +5,12 @@
 #include <mutex>
 #include <thread>
 
-#include "federation/sql/socket_waiter.h"
-
 namespace weft::federation::sql {
 namespace {
 
 class AbandonableConnection final : public Connection {
  public:
-  explicit AbandonableConnection(const Patience& first_patience) { patience = first_patience; }
+  using Connection::Connection;
 
   ~AbandonableConnection() override {
     try_briefly([session = session_] {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "federation/sequential_file.h"
-#include "federation/sql/driver.h"
+#include "federation/sql/row_block.h"
 
 namespace weft::federation::sql {
 

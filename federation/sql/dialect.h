@@ -42,7 +42,12 @@ struct Dialect {
   bool widens_sums = true;
   /// Whether it can divide to 70 places.
   bool divides_exactly = false;
+  /// Whether rounding a decimal gives an integer.
+  bool rounds_to_integers = false;
 
+  /// Whether `a = b` takes the collation of `a`, and whether a conflict of two shows only once there are rows to
+  /// compare.
+  bool collates_by_left_side = false, checks_collations_late = false;
   bool sorts_null_last = false;
   /// Whether it orders and groups long texts by their beginnings alone.
   bool sorts_by_prefix = false;
@@ -53,6 +58,10 @@ struct Dialect {
   std::string_view offset = "{}\nLIMIT {} OFFSET {}";
   /// Some columns, and the rows that they may equal, with "), (" between them.
   std::string_view row_list;
+  /// Several values as one.
+  std::string_view row_value;
+  /// A NULL in a UNION, given the name of its type.
+  std::string_view typed_null = "NULL";
   std::string_view as_text;
   /// An integer, and its most digits.
   std::string_view as_decimal;
@@ -82,7 +91,10 @@ inline constexpr Dialect kPostgreSql = {
     .hashes_all_joins = true,
     .has_decimals = true,
     .divides_exactly = true,
+    .checks_collations_late = true,
     .sorts_null_last = true,
+    .row_value = "ROW({})",
+    .typed_null = "CAST(NULL AS {})",
     .as_text = "CAST({} AS text)",
     .as_decimal = "CAST({} AS numeric)",
     .exact_text = "{} COLLATE \"C\"",
@@ -102,6 +114,7 @@ inline constexpr Dialect kSqlite = {.row_cost = 10,
                                     .max_key_values = 12'000,  // By default it takes 32,766 parameters.
                                     .max_nesting = 10,         // Its parser has a stack of 100 symbols.
                                     .calls_weft = true,
+                                    .collates_by_left_side = true,
                                     // It uses no index for a bare VALUES.
                                     .row_list = "{} IN (SELECT * FROM (VALUES ({})) k)",
                                     .as_text = "CAST({} AS text)",
@@ -117,6 +130,7 @@ inline constexpr Dialect kMariaDb = {.placeholder = '\0',  // The driver writes 
                                      .has_decimals = true,
                                      .max_scale = 30,
                                      .max_digits = 65,
+                                     .rounds_to_integers = true,
                                      .sorts_by_prefix = true,
                                      .row_list = "{} IN (({}))",
                                      .as_text = "CAST({} AS binary)",

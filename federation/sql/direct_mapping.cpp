@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "federation/sql/driver.h"
-#include "federation/sql/spelling.h"
+#include "federation/sql/iri_safe.h"
+#include "federation/sql/sql_text.h"
 #include "rdf/vocabulary.h"
 
 namespace weft::federation::sql {

@@ -53,7 +53,7 @@ std::vector<bool> find_repeats(const std::vector<Rule>& rules, const ExportReque
     if (!rows_differ_on(branches[i], kPositions)) repeats[i] = true;
     for (size_t j = 0; j < i; ++j) {
       if (may_be_equal(*rules[i].predicate.form, *rules[j].predicate.form) &&
-          may_share_solutions(branches[i], branches[j])) {
+          may_share_solutions(branches[i], {&branches[j], 1})) {
         repeats[i] = repeats[j] = true;
       }
     }

@@ -2,6 +2,7 @@
 
 #include "federation/quad_reader.h"
 #include "federation/sql/mapped_database.h"
+#include "federation/sql/select.h"
 
 namespace weft::federation::sql {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "federation/sql/iri_safe.h"
 #include "federation/sql/spelling.h"
 #include "federation/sql/term_search.h"
 #include "rdf/iri.h"

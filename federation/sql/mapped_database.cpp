@@ -6,6 +6,7 @@
 #include <set>
 
 #include "federation/sql/direct_mapping.h"
+#include "federation/sql/mapping_checks.h"
 #include "federation/sql/renaming.h"
 #include "federation/sql/spelling.h"
 #include "federation/suggestion.h"
@@ -139,8 +140,8 @@ class Binder {
     }
     rule.object = {bind(parent.subject, parent_rows), rule.tables.size() - 1};
     if (follows_enforced_key(rule)) drop_parent(rule);
-    // A foreign key compares in its parent's collation, and SQLite's = in that of its left side.
-    if (&dialect_ == &kSqlite && !database_.direct_mapping.empty()) {
+    // A foreign key compares in its parent's collation.
+    if (dialect_.collates_by_left_side && !database_.direct_mapping.empty()) {
       for (ColumnPair& join : rule.joins) std::swap(join.first, join.second);
     }
     return rule;
@@ -309,7 +310,7 @@ std::shared_ptr<const MappedDatabase> map_database(Connection& connection, const
   if (!given.mapping) database->direct_mapping = binder.make_direct_mapping();
   const Mapping& mapping = given.mapping ? *given.mapping : database->direct_mapping;
   binder.bind(given.vocabulary ? renamed(mapping, *given.vocabulary) : mapping);
-  check_primary_keys(*database, connection, dialect);
+  check_primary_keys(*database, connection);
   return database;
 }
 

@@ -47,10 +47,4 @@ std::shared_ptr<const MappedDatabase> map_database(Connection& connection, const
 /// Whether the schema is sure to be as it was when the database was mapped. Blocks.
 bool has_same_schema(const MappedDatabase& database, Connection& connection, const std::optional<Mapping>& mapping);
 
-/// Throws InputError for a row that the Direct Mapping cannot name: SQLite allows NULL in a primary key. Blocks.
-void check_primary_keys(const MappedDatabase& database, Connection& connection, const Dialect& dialect);
-
-/// Throws InputError for a join condition whose columns the database refuses to compare. Blocks.
-void check_joins(const MappedDatabase& database, Connection& connection, const Dialect& dialect);
-
 }  // namespace weft::federation::sql

@@ -1,17 +1,15 @@
-// What a mapping demands of a database beyond its tables and columns.
+#include "federation/sql/mapping_checks.h"
+
 #include <fmt/core.h>
 
 #include <set>
-#include <utility>
 
-#include "federation/sql/mapped_database.h"
 #include "federation/sql/select.h"
 
 namespace weft::federation::sql {
 
-void check_primary_keys(const MappedDatabase& database, Connection& connection, const Dialect& dialect) {
-  if (&dialect != &kSqlite || database.direct_mapping.empty() || std::exchange(connection.has_checked_keys, true))
-    return;
+void check_primary_keys(const MappedDatabase& database, Connection& connection) {
+  if (database.direct_mapping.empty() || !connection.has_unchecked_keys()) return;
   for (const Table& table : database.tables) {
     for (const size_t index : table.primary_key) {
       const Column& column = table.columns[index];
@@ -35,8 +33,7 @@ void check_joins(const MappedDatabase& database, Connection& connection, const D
         throw InputError(fmt::format("{}: the database cannot join {} with {}: it {}; convert one in an rr:sqlQuery",
                                      rule.subject->origin, join.first->sql, join.second->sql, cause));
       };
-      // It would notice only once it has rows to compare.
-      if (&dialect == &kPostgreSql && collations_conflict(*join.first.column, *join.second.column)) {
+      if (dialect.checks_collations_late && collations_conflict(*join.first.column, *join.second.column)) {
         fail("has two collations to choose from");
       }
       const Select nothing{

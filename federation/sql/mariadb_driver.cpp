@@ -31,8 +31,8 @@ constexpr const char* kSessionSettings =
 
 class MariaDbConnection final : public Connection {
  public:
-  MariaDbConnection(ServerAddress address, const Patience& first_patience) : address_(std::move(address)) {
-    patience = first_patience;
+  MariaDbConnection(ServerAddress address, const Patience& first_patience)
+      : Connection(first_patience), address_(std::move(address)) {
     connect();
   }
 

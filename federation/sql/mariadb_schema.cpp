@@ -89,18 +89,13 @@ void read_foreign_keys(Connection& connection, Table& table) {
 }  // namespace
 
 std::string mariadb_literal(const Parameter& parameter) {
-  const auto in_hex = [](std::string text, std::string_view bytes) {
-    append_hex(text, bytes);
-    return text + "'";
-  };
   const auto of_text = [&](const std::string& value) {
     const bool is_number = parameter.type == "numeric" || parameter.type == "float8";
     if (is_number && !value.empty() && value.find_first_not_of("0123456789.-E") == std::string::npos) return value;
     // "text" is compared byte by byte. Any other takes the collation or the type of the column beside it.
-    return in_hex(parameter.type == "text" ? "CAST(X'" : "_utf8mb4 X'", value) +
-           (parameter.type == "text" ? " AS binary)" : "");
+    return parameter.type == "text" ? "CAST(X'" + hex(value) + "' AS binary)" : "_utf8mb4 X'" + hex(value) + "'";
   };
-  return std::visit(sparql::Overloaded{of_text, [&](const Blob& blob) { return in_hex("X'", blob.bytes); },
+  return std::visit(sparql::Overloaded{of_text, [](const Blob& blob) { return "X'" + hex(blob.bytes) + "'"; },
                                        [](int64_t number) { return std::to_string(number); },
                                        [](double number) { return fmt::format("{:.17e}", number); }},
                     std::get<RawValue>(parameter.value));
@@ -198,7 +193,7 @@ std::optional<Table> find_mariadb_table(Connection& connection, const std::vecto
   if (found == tables.end()) return std::nullopt;
   Table table{.name = (*found)[0],
               .sql = (name.size() == 2 ? quote(name[0].text, '`') + "." : "") + quote((*found)[0], '`')};
-  if (!(*found)[1].empty()) table.rows = std::stod((*found)[1]);
+  if (!(*found)[1].empty()) table.rows = leading_number((*found)[1]);
   return table;
 }
 

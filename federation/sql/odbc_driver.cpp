@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <deque>
 #include <functional>
 
@@ -8,7 +9,6 @@
 #include "federation/sql/odbc_handle.h"
 #include "federation/sql/odbc_url.h"
 #include "federation/sql/postgresql_schema.h"
-#include "federation/sql/socket_waiter.h"
 
 namespace weft::federation::sql {
 namespace {
@@ -22,8 +22,7 @@ constexpr SQLINTEGER kCursorRows = 65541;
 
 class OdbcConnection final : public Connection {
  public:
-  OdbcConnection(const std::string& connection_string, const Patience& first_patience) {
-    patience = first_patience;
+  OdbcConnection(const std::string& connection_string, const Patience& first_patience) : Connection(first_patience) {
     environment_.check(SQLSetEnvAttr(environment_.get(), SQL_ATTR_ODBC_VERSION, as_attribute(SQL_OV_ODBC3), 0));
     session_.emplace(SQL_HANDLE_DBC, &environment_);
     set(SQL_ATTR_LOGIN_TIMEOUT, timeout_seconds());
@@ -207,10 +206,8 @@ class OdbcConnection final : public Connection {
   }
 
   std::string folded(const Identifier& name) const {
-    std::string text = name.delimited || name_case_ != SQL_IC_LOWER ? name.text : lower_case(name.text);
-    if (name.delimited || name_case_ != SQL_IC_UPPER) return text;
-    for (char& c : text) c = c >= 'a' && c <= 'z' ? static_cast<char>(c & ~32) : c;
-    return text;
+    if (!name.delimited && name_case_ == SQL_IC_UPPER) return boost::to_upper_copy(name.text, std::locale::classic());
+    return !name.delimited && name_case_ == SQL_IC_LOWER ? lower_case(name.text) : name.text;
   }
 
   /// It leaves the statement open.

@@ -3,7 +3,8 @@
 #include <sql.h>
 #include <sqlext.h>
 
-#include "federation/sql/driver.h"
+#include "federation/sql/database_error.h"
+#include "federation/sql/sql_text.h"
 
 namespace weft::federation::sql {
 

@@ -2,7 +2,8 @@
 
 #include <boost/algorithm/string/trim.hpp>
 
-#include "federation/sql/driver.h"
+#include "federation/sql/sql_text.h"
+#include "weft/error.h"
 
 namespace weft::federation::sql {
 namespace {

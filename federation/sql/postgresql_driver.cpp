@@ -34,11 +34,7 @@ constexpr const char* kSettings =
 
 std::string parameter_text(const RawValue& value) {
   return std::visit(sparql::Overloaded{[](const std::string& text) { return text; },
-                                       [](const Blob& blob) {
-                                         std::string text = "\\x";
-                                         append_hex(text, blob.bytes);
-                                         return text;
-                                       },
+                                       [](const Blob& blob) { return "\\x" + hex(blob.bytes); },
                                        [](auto number) { return fmt::format("{}", number); }},
                     value);
 }
@@ -81,13 +77,12 @@ Session open_session(const PostgreSqlOptions& options) {
 
 class PostgreSqlConnection final : public Connection {
  public:
-  PostgreSqlConnection(const PostgreSqlOptions& options, const Patience& first_patience) {
-    patience = first_patience;
+  PostgreSqlConnection(const PostgreSqlOptions& options, const Patience& first_patience) : Connection(first_patience) {
     connect(options);
     PQsetnonblocking(session(), 1);
     PQsetNoticeProcessor(
         session(), [](void*, const char*) {}, nullptr);
-    require(PQenterPipelineMode(session()));
+    check(PQenterPipelineMode(session()));
   }
 
   ~PostgreSqlConnection() override {
@@ -107,11 +102,11 @@ class PostgreSqlConnection final : public Connection {
     }
     if (sends_settings_) send(kSettings, {});
     send(statement.text.c_str(), values);
-    require(PQpipelineSync(session()));
+    check(PQpipelineSync(session()));
     for (int unsent = PQflush(session()); unsent != 0; unsent = PQflush(session())) {
-      require(unsent > 0);
+      check(unsent > 0);
       wait_patiently(POLLIN | POLLOUT);
-      require(PQconsumeInput(session()));
+      check(PQconsumeInput(session()));
     }
     while (sends_settings_ && next_result()) continue;
     PQsetSingleRowMode(session());
@@ -181,11 +176,11 @@ class PostgreSqlConnection final : public Connection {
   }
 
   void send(const char* text, const std::vector<const char*>& values) const {
-    require(PQsendQueryParams(session(), text, static_cast<int>(values.size()), nullptr, values.data(), nullptr,
-                              nullptr, 0));
+    check(PQsendQueryParams(session(), text, static_cast<int>(values.size()), nullptr, values.data(), nullptr, nullptr,
+                            0));
   }
 
-  void require(int succeeded) const {
+  void check(int succeeded) const {
     if (succeeded == 0) throw broken_off(PQerrorMessage(session()));
   }
 
@@ -196,7 +191,7 @@ class PostgreSqlConnection final : public Connection {
   bool has_result_within(std::chrono::milliseconds time) const {
     while (PQisBusy(session()) != 0) {
       if (!waiter_.wait(PQsocket(session()), POLLIN, Clock::now() + time, patience.stop)) return false;
-      require(PQconsumeInput(session()));
+      check(PQconsumeInput(session()));
     }
     return true;
   }
@@ -205,12 +200,12 @@ class PostgreSqlConnection final : public Connection {
   Result next_result() const {
     while (PQisBusy(session()) != 0) {
       wait_patiently(POLLIN);
-      require(PQconsumeInput(session()));
+      check(PQconsumeInput(session()));
     }
     Result result(PQgetResult(session()), PQclear);
     if (!result || PQresultStatus(result.get()) != PGRES_FATAL_ERROR) return result;
     const char* code = PQresultErrorField(result.get(), PG_DIAG_SQLSTATE);
-    require(code != nullptr);
+    check(code != nullptr);
     const std::string_view state = code;
     const bool denied = state == "42501";
     const Cause cause = state.starts_with("42") && !denied                    ? Cause::Statement

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "federation/sql/spelling.h"
+
 namespace weft::federation::sql {
 namespace {
 
@@ -110,7 +112,7 @@ double estimate_rows(Connection& connection, const Table& table) {
   constexpr std::string_view kLabel = " rows=";
   const std::string plan = connection.ask(fmt::format("EXPLAIN SELECT FROM {} t", table.sql)).at(0).at(0);
   const size_t label = plan.rfind(kLabel);
-  return label == std::string::npos ? table.rows : std::stod(plan.substr(label + kLabel.size()));
+  return label == std::string::npos ? table.rows : leading_number(plan.substr(label + kLabel.size()));
 }
 
 void read_keys(Connection& connection, const std::string& oid, Table& table) {
@@ -133,9 +135,9 @@ void read_statistics(Connection& connection, const std::string& oid, Table& tabl
   for (const auto& row : connection.ask(kStatisticsQuery, {oid, table.name})) {
     const size_t index = table.column_named(row[0]);
     if (index == table.columns.size()) continue;
-    const double distinct = std::stod(row[1]);  // If negative, a share of the rows.
+    const double distinct = leading_number(row[1]);  // If negative, a share of the rows.
     table.columns[index].distinct_values = distinct < 0 ? -distinct * table.rows : distinct;
-    table.columns[index].null_share = std::stod(row[2]);
+    table.columns[index].null_share = leading_number(row[2]);
   }
 }
 

@@ -1,6 +1,6 @@
 #include "federation/sql/quad_speller.h"
 
-#include "federation/sql/spelling.h"
+#include "federation/sql/iri_safe.h"
 #include "federation/sql/term_builder.h"
 #include "rdf/escape.h"
 

@@ -1,12 +1,12 @@
 #include "federation/sql/r2rml_reader.h"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <algorithm>
 
 #include "federation/sql/mapping_graph.h"
 #include "rdf/iri.h"
+#include "rdf/unicode.h"
 #include "rdf/vocabulary.h"
 #include "weft/error.h"
 
@@ -45,15 +45,12 @@ Identifier take_identifier(std::string_view& text, std::string_view ends) {
 /// BCP 47 registers no language of more than three letters, which tells "english" from "en".
 bool is_language_tag(std::string_view tag) {
   const size_t primary = std::min(tag.size(), tag.find('-'));
-  return (primary == 2 || primary == 3 || tag.starts_with("x-") || tag.starts_with("i-")) && !tag.ends_with('-') &&
-         tag.find("--") == std::string_view::npos &&
-         std::all_of(tag.begin(), tag.begin() + primary, [](unsigned char c) { return std::isalpha(c); }) &&
-         std::ranges::all_of(tag, [](unsigned char c) { return std::isalnum(c) || c == '-'; });
+  return rdf::is_language_tag(tag) && (primary == 2 || primary == 3 || tag.starts_with("x-") || tag.starts_with("i-"));
 }
 
 bool may_be_same(const LogicalTable& a, const LogicalTable& b) {
   if (a.name.empty() || b.name.empty()) return a.query == b.query;
-  return strcasecmp(a.name.back().text.c_str(), b.name.back().text.c_str()) == 0;
+  return rdf::equal_ignoring_ascii_case(a.name.back().text, b.name.back().text);
 }
 
 class TriplesMapReader {

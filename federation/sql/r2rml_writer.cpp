@@ -4,8 +4,8 @@
 
 #include <span>
 
+#include "federation/sql/iri_safe.h"
 #include "federation/sql/mapped_database.h"
-#include "federation/sql/spelling.h"
 
 namespace weft::federation::sql {
 namespace {

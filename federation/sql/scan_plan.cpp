@@ -155,9 +155,7 @@ std::vector<Scan> plan_scans(const std::vector<Branch>& branches, const Request&
   for (const Branch& branch : branches) {
     const std::optional<std::vector<Condition>> filters = push_filters(branch, request.filters, dialect);
     if (!filters) continue;
-    const bool overlaps = std::ranges::any_of(
-        branches, [&](const Branch& other) { return &other != &branch && may_share_solutions(branch, other); });
-    Scan scan = BranchPlanner(branch, request).plan(*filters, overlaps);
+    Scan scan = BranchPlanner(branch, request).plan(*filters, may_share_solutions(branch, branches));
     const auto shared = std::ranges::find_if(scans, [&](const Scan& other) { return read_same_rows(scan, other); });
     if (shared == scans.end()) {
       scans.push_back(std::move(scan));

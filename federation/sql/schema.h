@@ -49,7 +49,8 @@ struct Column {
   std::string sql;  // The name, quoted if it has to be.
   ValueType type = ValueType::Text;
   Equality equality = Equality::Exact;
-  /// What a parameter is cast to, to be compared with it. Empty for no cast.
+  /// The type of a parameter that is compared with it, by its name in PostgreSQL; other drivers translate that. Of an
+  /// integer, "numeric" says that it may pass 64 bits. MariaDB's "char" is a text in the column's own collation.
   std::string_view parameter_type;
   /// Whether the database keeps values of other types out of it.
   bool strict = true;

@@ -4,7 +4,7 @@ namespace weft::federation::sql {
 namespace {
 
 /// The alias under whose JOIN the condition is written, or 0 for WHERE.
-size_t place_of(const Condition& condition) {
+size_t joined_at(const Condition& condition) {
   const auto* equal = std::get_if<ColumnsEqual>(&condition);
   return equal != nullptr && equal->left.alias != equal->right.alias ? std::max(equal->left.alias, equal->right.alias)
                                                                      : 0;
@@ -45,7 +45,7 @@ class Printer {
   Sql conditions_at(size_t place) const {
     std::vector<Sql> conditions;
     for (const Condition& condition : select_.conditions) {
-      if (place_of(condition) != place) continue;
+      if (joined_at(condition) != place) continue;
       conditions.push_back(std::visit([&](const auto& test) { return print(test); }, condition));
     }
     return all_of(conditions);

@@ -2,7 +2,8 @@
 
 #include "federation/sql/sql_text.h"
 
-/// A join of tables with simple conditions, which is how a Bgp is read.
+/// A join of tables with simple conditions, which is how a Bgp is read. Unlike a statement of translation/, it may let
+/// more rows through than match, and several patterns may share it, so any database can be sent one.
 namespace weft::federation::sql {
 
 struct IsNotNull {

@@ -3,10 +3,11 @@
 #include <curl/curl.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <memory>
 #include <sstream>
 
-#include "federation/sql/spelling.h"
+#include "federation/sql/iri_safe.h"
 #include "weft/error.h"
 
 namespace weft::federation::sql {

@@ -1,13 +1,8 @@
 #pragma once
 
-#include "federation/sql/driver.h"
+#include "federation/sql/database_error.h"
 
 namespace weft::federation::sql {
-
-/// How long rows that have arrived wait for more.
-inline constexpr std::chrono::milliseconds kLinger{20};
-/// How long a server is given to take a request to cancel.
-inline constexpr std::chrono::milliseconds kCancelWait{500};
 
 /// Waits for a socket, a deadline or a stop.
 class SocketWaiter {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "federation/sql/driver.h"
+#include "federation/sql/row_block.h"
 #include "federation/sql/scan_plan.h"
 
 namespace weft::federation::sql {

@@ -1,6 +1,6 @@
 #include "federation/sql/spelling.h"
 
-#include <utf8proc.h>
+#include <fmt/core.h>
 
 #include <array>
 #include <charconv>
@@ -19,27 +19,15 @@ constexpr std::string_view kBeforeChrist = " BC";
 void append_date_before_christ(std::string& out, std::string_view date) {
   int year = 0;
   const char* rest = std::from_chars(date.data(), date.data() + date.size(), year).ptr;
-  const std::string digits = std::to_string(year - 1);
-  out.append(year > 1 ? "-" : "").append(4 - std::min<size_t>(4, digits.size()), '0').append(digits);
-  out.append(rest, date.data() + date.size());
+  out.append(fmt::format("{}{:04}", year > 1 ? "-" : "", year - 1)).append(rest, date.data() + date.size());
 }
 
-bool is_unreserved(char c) {
-  return ((c | 32) >= 'a' && (c | 32) <= 'z') || (c >= '0' && c <= '9') || c == '-' || c == '.' || c == '_' || c == '~';
-}
-
-/// RFC 3987.
-bool is_ucschar(int32_t code) {
-  if (code >= 0x10000) return (code & 0xFFFF) <= 0xFFFD && (code < 0xE0000 || (code >= 0xE1000 && code < 0xF0000));
-  return (code >= 0xA0 && code <= 0xD7FF) || (code >= 0xF900 && code <= 0xFDCF) || (code >= 0xFDF0 && code <= 0xFFEF);
-}
-
-/// The size of the first character if it needs no encoding, or else 0.
-size_t safe_character(std::string_view text) {
-  if (is_unreserved(text.front())) return 1;
-  int32_t code = 0;
-  const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
-  return size > 0 && is_ucschar(code) ? size : 0;
+void append_date(std::string& out, std::string_view text) {
+  if (!text.ends_with(kBeforeChrist)) {
+    out += text;
+    return;
+  }
+  append_date_before_christ(out, text.substr(0, text.size() - kBeforeChrist.size()));
 }
 
 template <class Float>
@@ -94,12 +82,10 @@ void append_hex(std::string& out, std::string_view bytes) {
   for (const unsigned char byte : bytes) (out += kHexDigits[byte >> 4]) += kHexDigits[byte & 15];
 }
 
-void append_date(std::string& out, std::string_view text) {
-  if (!text.ends_with(kBeforeChrist)) {
-    out += text;
-    return;
-  }
-  append_date_before_christ(out, text.substr(0, text.size() - kBeforeChrist.size()));
+std::string hex(std::string_view bytes) {
+  std::string digits;
+  append_hex(digits, bytes);
+  return digits;
 }
 
 void append_time(std::string& out, std::string_view text) {
@@ -152,6 +138,12 @@ void append_value(std::string& out, std::string_view text, ValueType type) {
   }
 }
 
+double leading_number(std::string_view text) {
+  double number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
 bool starts_like(std::string_view text, std::string_view pattern) {
   return std::ranges::equal(text.substr(0, pattern.size()), pattern,
                             [](char c, char like) { return like == '0' ? c >= '0' && c <= '9' : c == like; });
@@ -162,34 +154,6 @@ std::optional<std::string> parse_hex(std::string_view text) {
   std::string bytes;
   for (size_t at = 0; at < text.size(); at += 2) {
     bytes += static_cast<char>(kHexDigits.find(text[at]) * 16 + kHexDigits.find(text[at + 1]));
-  }
-  return bytes;
-}
-
-bool is_iri_safe_byte(char byte) { return is_unreserved(byte) || byte == '%' || (byte & 0x80) != 0; }
-
-void append_iri_safe(std::string& out, std::string_view text) {
-  size_t copied = 0;
-  for (size_t at = 0; at < text.size();) {
-    if (const size_t size = safe_character(text.substr(at))) {
-      at += size;
-    } else {
-      append_hex(out.append(text.substr(copied, at - copied)) += '%', text.substr(at, 1));
-      copied = ++at;
-    }
-  }
-  out += text.substr(copied);
-}
-
-std::string unescape(std::string_view text, char marker) {
-  std::string bytes;
-  for (size_t at = 0; at < text.size(); ++at) {
-    auto byte = static_cast<unsigned char>(text[at]);
-    if (text[at] == marker && at + 2 < text.size()) {
-      std::from_chars(&text[at + 1], &text[at + 1] + 2, byte, 16);
-      at += 2;
-    }
-    bytes += static_cast<char>(byte);
   }
   return bytes;
 }

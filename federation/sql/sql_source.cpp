@@ -6,6 +6,7 @@
 #include "federation/sql/database_export.h"
 #include "federation/sql/estimate.h"
 #include "federation/sql/fetch.h"
+#include "federation/sql/mapping_checks.h"
 #include "federation/sql/pruning.h"
 #include "federation/sql/r2rml_reader.h"
 #include "federation/sql/renaming.h"
@@ -141,7 +142,7 @@ class SqlSource final : public Source, public Exportable {
         const std::scoped_lock lock(mutex_);
         database_.swap(database);
       } else {
-        check_primary_keys(*database, connection, pool_.dialect());
+        check_primary_keys(*database, connection);
       }
       confirmed_ = now;
     };

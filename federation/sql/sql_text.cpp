@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
+
 #include "federation/sql/spelling.h"
 #include "rdf/unicode.h"
 #include "sparql/algebra.h"
@@ -15,11 +18,7 @@ constexpr size_t kMaxParameters = 8'000;
 
 std::string literal(const RawValue& value) {
   return std::visit(sparql::Overloaded{[](const std::string& text) { return quote(text, '\''); },
-                                       [](const Blob& blob) {
-                                         std::string hex;
-                                         append_hex(hex, blob.bytes);
-                                         return "X'" + hex + "'";
-                                       },
+                                       [](const Blob& blob) { return "X'" + hex(blob.bytes) + "'"; },
                                        [](auto number) { return fmt::format("{}", number); }},
                     value);
 }
@@ -95,9 +94,8 @@ bool Sql::is_small() const { return text_.size() <= kMaxBytes && parameters_.siz
 
 Sql Sql::indented() const {
   Sql sql = *this;
-  sql.text_.clear();
-  for (const char c : text_) sql.text_.append(1, c).append(c == '\n' ? "  " : "");
-  return has_foreign_lines_ ? *this : sql;
+  if (!has_foreign_lines_) boost::replace_all(sql.text_, "\n", "\n  ");
+  return sql;
 }
 
 bool Sql::has_only_ascii_values() const { return std::ranges::all_of(display(), rdf::is_ascii); }
@@ -228,5 +226,19 @@ std::string quote(std::string_view text, char mark) {
   for (const char c : text) enclosed.append(c == mark ? 2 : 1, c);
   return enclosed + mark;
 }
+
+std::string with_values(const Statement& statement, std::string (*literal)(const Parameter&)) {
+  std::string text;
+  auto parameter = statement.parameters.begin();
+  for (const char c : statement.text) c == '\0' ? text += literal(*parameter++) : text += c;
+  return text;
+}
+
+std::string as_subquery(const std::string& query) {
+  // The query may end in a comment.
+  return "(" + query + (query.find("--") == std::string::npos && query.find('#') == std::string::npos ? ")" : "\n)");
+}
+
+std::string lower_case(const std::string& name) { return boost::to_lower_copy(name, std::locale::classic()); }
 
 }  // namespace weft::federation::sql

@@ -6,7 +6,8 @@
 #include "federation/sql/dialect.h"
 #include "federation/sql/raw_value.h"
 
-/// Pieces of SQL. Values never become text: they travel beside it, as parameters.
+/// Pieces of SQL. Values travel beside the text, as parameters. Only numbers that weft has spelled itself stand in it,
+/// until the drivers of MariaDB and Trino write each parameter as a literal (`with_values`).
 namespace weft::federation::sql {
 
 struct RowFunction;
@@ -110,5 +111,13 @@ class AliasNames {
 
 /// Encloses `text` in `mark`, and doubles any that it holds.
 std::string quote(std::string_view text, char mark);
+
+/// For a dialect whose placeholder is a zero byte: the text, with a literal in each one's place.
+std::string with_values(const Statement& statement, std::string (*literal)(const Parameter&));
+
+/// How a query stands after FROM.
+std::string as_subquery(const std::string& query);
+/// As databases fold names: in ASCII alone.
+std::string lower_case(const std::string& name);
 
 }  // namespace weft::federation::sql

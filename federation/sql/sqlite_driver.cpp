@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <thread>
+#include <utility>
 
 #include "federation/sql/sqlite_functions.h"
 #include "federation/sql/sqlite_schema.h"
@@ -28,8 +29,7 @@ std::optional<std::array<int64_t, 4>> version_of(const std::filesystem::path& fi
 class SqliteConnection final : public Connection {
  public:
   SqliteConnection(const std::filesystem::path& file, const Patience& first_patience)
-      : file_(file), file_version_(version_of(file)) {
-    patience = first_patience;
+      : Connection(first_patience), file_(file), file_version_(version_of(file)) {
     if (!file_version_) {
       throw DatabaseError(Cause::Other, fmt::format("cannot be opened: {}; check the path in 'url'",
                                                     std::generic_category().message(errno)));
@@ -38,7 +38,7 @@ class SqliteConnection final : public Connection {
     sqlite3* opened = nullptr;
     const int result = sqlite3_open_v2(file.c_str(), &opened, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
     database_.reset(opened);
-    require(result);
+    check(result);
     sqlite3_progress_handler(opened, kInstructionsPerCheck, gives_up, this);
     sqlite3_busy_handler(opened, waits_for_lock, this);
     add_sparql_functions(opened, function_failure_);
@@ -48,13 +48,16 @@ class SqliteConnection final : public Connection {
   // SQLite would trust its cached pages if a copy with the same count of changes were written over the file.
   bool is_current() override { return version_of(file_) == file_version_ && data_version() == data_version_; }
 
+  // A session does not outlast a change, so once is enough.
+  bool has_unchecked_keys() override { return std::exchange(is_new_, false); }
+
   void start(const Statement& statement) override {
     statement_ = &statement;
     running_ = prepare(statement.text);
     int index = 0;
     for (const Parameter& parameter : statement.parameters) {
       if (parameter.function) {
-        require(bind_row_function(running_.get(), ++index, *parameter.function));
+        check(bind_row_function(running_.get(), ++index, *parameter.function));
       } else {
         bind(++index, std::get<RawValue>(parameter.value));
       }
@@ -71,7 +74,7 @@ class SqliteConnection final : public Connection {
         running_.reset();
         return false;
       }
-      if (result != SQLITE_ROW) require(result);
+      if (result != SQLITE_ROW) check(result);
       for (size_t i = 0; i < block.width; ++i) {
         sqlite3_value* value = sqlite3_column_value(running_.get(), static_cast<int>(i));
         const Column& column = statement_->columns.empty() ? untyped : *statement_->columns[i];
@@ -143,7 +146,7 @@ class SqliteConnection final : public Connection {
     return gives_up(connection) == 0 ? 1 : 0;
   }
 
-  void require(int result, Cause of_plain_error = Cause::Other) const {
+  void check(int result, Cause of_plain_error = Cause::Other) const {
     if (result == SQLITE_OK) return;
     if (patience.stop.stop_requested()) throw Cancelled();
     if (function_failure_) std::rethrow_exception(function_failure_);
@@ -166,13 +169,13 @@ class SqliteConnection final : public Connection {
   Prepared prepare(const std::string& text) {
     deadline_.reset();
     sqlite3_stmt* prepared = nullptr;
-    require(sqlite3_prepare_v2(database_.get(), text.c_str(), -1, &prepared, nullptr), Cause::Statement);
+    check(sqlite3_prepare_v2(database_.get(), text.c_str(), -1, &prepared, nullptr), Cause::Statement);
     return {prepared, sqlite3_finalize};
   }
 
   void bind(int index, const RawValue& value) {
     sqlite3_stmt* to = running_.get();
-    require(std::visit(
+    check(std::visit(
         sparql::Overloaded{[&](int64_t number) { return sqlite3_bind_int64(to, index, number); },
                            [&](double number) { return sqlite3_bind_double(to, index, number); },
                            [&](const std::string& text) {
@@ -187,6 +190,7 @@ class SqliteConnection final : public Connection {
   std::filesystem::path file_;
   std::optional<std::array<int64_t, 4>> file_version_;
   std::string data_version_;
+  bool is_new_ = true;
   std::exception_ptr function_failure_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close};
   const Statement* statement_ = nullptr;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include "federation/sql/spelling.h"
+
 namespace weft::federation::sql {
 namespace {
 
@@ -112,7 +114,7 @@ void add_rowid(Table& table) {
 
 /// Counts a small table. A large one has about as many rows as its rowids span, and no more than fit in the file.
 double estimate_rows(Connection& connection, const Table& table) {
-  const auto number = [&](const std::string& query) { return std::stod(connection.ask(query).at(0).at(0)); };
+  const auto number = [&](const std::string& query) { return leading_number(connection.ask(query).at(0).at(0)); };
   const double counted =
       number(fmt::format("SELECT count(*) FROM (SELECT 1 FROM {} LIMIT {})", table.sql, kCountedRows));
   if (counted < kCountedRows) return counted;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "federation/sql/driver.h"
+#include "federation/sql/database_error.h"
+#include "federation/sql/row_block.h"
 
 struct sqlite3_value;
 

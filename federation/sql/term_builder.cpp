@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "federation/packed_term.h"
+#include "federation/sql/iri_safe.h"
 #include "federation/sql/spelling.h"
 #include "rdf/iri.h"
 #include "rdf/xsd/value.h"

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "federation/sql/driver.h"
+#include "federation/sql/database_error.h"
+#include "federation/sql/row_block.h"
+#include "federation/sql/select.h"
 #include "federation/sql/term_template.h"
 
 namespace weft::federation::sql {

@@ -1,10 +1,9 @@
 #include "federation/sql/term_template.h"
 
-#include <strings.h>
-
+#include "federation/sql/iri_safe.h"
 #include "federation/sql/raw_value.h"
-#include "federation/sql/spelling.h"
 #include "rdf/iri.h"
+#include "rdf/unicode.h"
 
 namespace weft::federation::sql {
 namespace {
@@ -17,10 +16,6 @@ bool is_whole_number(const Column& column) { return column.strict && column.type
 bool can_hold(const TermTemplate& form, size_t column, char byte) {
   if (is_whole_number(*form.columns[column])) return byte == '-' || (byte >= '0' && byte <= '9');
   return !form.iri_safe || is_iri_safe_byte(byte);
-}
-
-bool same_language(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && (a.empty() || strncasecmp(a.data(), b.data(), a.size()) == 0);
 }
 
 bool may_add_base(const TermTemplate& form) { return form.checks_iri && !form.base.empty(); }
@@ -117,7 +112,8 @@ std::optional<std::vector<Spellings>> ways_to_give(const TermTemplate& form, rdf
     }
   } else if (form.kind == TermKind::Blank && rdf::is_blank_of(term, form.blank_scope + "_")) {
     splitter.split(unescape(text.substr(form.blank_scope.size() + 1), '_'));
-  } else if (form.kind == TermKind::Literal && term.is_literal() && same_language(form.language, term.language())) {
+  } else if (form.kind == TermKind::Literal && term.is_literal() &&
+             rdf::equal_ignoring_ascii_case(form.language, term.language())) {
     if (form.datatype.empty() || form.datatype == term.datatype()) splitter.split(text);
   }
   return std::move(splitter).ways();
@@ -151,7 +147,8 @@ bool are_aligned(const TermTemplate& a, const TermTemplate& b) {
     return equality_between(*x, *y) != Equality::Unrelated;
   };
   return !a.is_constant() && !a.is_opaque() && !b.is_opaque() && a.kind == b.kind && a.texts == b.texts &&
-         a.iri_safe == b.iri_safe && a.datatype == b.datatype && same_language(a.language, b.language) &&
+         a.iri_safe == b.iri_safe && a.datatype == b.datatype &&
+         rdf::equal_ignoring_ascii_case(a.language, b.language) &&
          std::ranges::equal(a.columns, b.columns, comparable) && is_injective(a) && is_injective(b);
 }
 
@@ -159,7 +156,7 @@ bool may_be_equal(const TermTemplate& a, const TermTemplate& b) {
   if (a.is_constant()) return may_give(b, a.constant.get());
   if (b.is_constant()) return may_give(a, b.constant.get());
   if (a.is_opaque() || b.is_opaque()) return true;
-  if (a.kind != b.kind || !same_language(a.language, b.language)) return false;
+  if (a.kind != b.kind || !rdf::equal_ignoring_ascii_case(a.language, b.language)) return false;
   if (!a.datatype.empty() && !b.datatype.empty() && a.datatype != b.datatype) return false;
   return a.texts == b.texts || may_add_base(a) || may_add_base(b) || texts_may_be_equal(a, b);
 }

@@ -7,7 +7,6 @@
 #include "federation/http/fault.h"
 #include "federation/http/source_request.h"
 #include "federation/secrets.h"
-#include "federation/sql/socket_waiter.h"
 
 namespace weft::federation::sql {
 namespace {

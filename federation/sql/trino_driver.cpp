@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include <cstdlib>
-
+#include "federation/sql/driver.h"
+#include "federation/sql/spelling.h"
 #include "federation/sql/trino_client.h"
 #include "federation/sql/trino_types.h"
 
@@ -13,7 +13,7 @@ using Cause = DatabaseError::Cause;
 /// Trino has no sessions, so this is only the statement that is being read.
 class TrinoConnection final : public Connection {
  public:
-  TrinoConnection(TrinoClient& client, const Patience& first_patience) : client_(client) { patience = first_patience; }
+  TrinoConnection(TrinoClient& client, const Patience& first_patience) : Connection(first_patience), client_(client) {}
 
   ~TrinoConnection() override {
     if (!page_.next.empty()) client_.cancel(page_.next);
@@ -117,10 +117,10 @@ class TrinoConnection final : public Connection {
   void add_statistics(Table& table) try {
     enum Field { kColumn = 0, kDistinctValues = 2, kNullShare = 3, kRows = 4 };
     for (const auto& row : ask("SHOW STATS FOR " + table.sql)) {
-      if (!row.at(kRows).empty()) table.rows = std::atof(row[kRows].c_str());
+      if (!row.at(kRows).empty()) table.rows = leading_number(row[kRows]);
       if (const size_t index = table.column_named(row[kColumn]); index < table.columns.size()) {
-        table.columns[index].distinct_values = std::atof(row[kDistinctValues].c_str());
-        table.columns[index].null_share = std::atof(row[kNullShare].c_str());
+        table.columns[index].distinct_values = leading_number(row[kDistinctValues]);
+        table.columns[index].null_share = leading_number(row[kNullShare]);
       }
     }
   } catch (const DatabaseError&) {

@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "federation/sql/driver.h"
+#include "federation/sql/database_error.h"
+#include "federation/sql/row_block.h"
 
 namespace weft::federation::sql {
 

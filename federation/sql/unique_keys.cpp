@@ -98,7 +98,7 @@ bool merge_aliases(Branch& branch, std::vector<size_t>& followed) {
 
 }  // namespace
 
-Branch product(Branch first, Branch second) {
+Branch joined(Branch first, Branch second) {
   std::vector<size_t> names(second.tables.size());
   std::iota(names.begin(), names.end(), first.tables.size());
   rename_aliases(second, names);

@@ -6,7 +6,7 @@
 namespace weft::federation::sql {
 
 /// The rows of both that agree on the variables that both bind. The aliases of `second` follow those of `first`.
-Branch product(Branch first, Branch second);
+Branch joined(Branch first, Branch second);
 
 /// Makes one alias of any two that must be the same row. Returns the new alias of each old one.
 std::vector<size_t> remove_self_joins(Branch& branch);

@@ -167,9 +167,9 @@ SqlTerm calculate(Function function, const std::vector<SqlTerm>& arguments, cons
     ++result.type.whole_digits;
   }
   require_room(result.type, kSpareDigits, dialect);
-  if (dialect.max_digits > 0 &&
+  if (dialect.rounds_to_integers &&
       (function == Function::Ceil || function == Function::Floor || function == Function::Round)) {
-    result.type.type = ValueType::Integer;  // MariaDB makes one of it.
+    result.type.type = ValueType::Integer;
   }
   return term_of({result, disjunction({a.is_decimal, b.is_decimal}), a.nullable || b.nullable});
 }

@@ -11,7 +11,7 @@ KnownRows KnownRows::incomplete() {
 }
 
 void KnownRows::join(const KnownRows& other) {
-  branch_ = product(std::move(branch_), other.branch_);
+  branch_ = joined(std::move(branch_), other.branch_);
   aliases_.insert(aliases_.end(), other.aliases_.begin(), other.aliases_.end());
   complete_ &= other.complete_;
 }
@@ -23,7 +23,7 @@ void KnownRows::keep_variables(const sparql::VariableSet& variables) {
 std::vector<Sql> KnownRows::aliases_for(const Branch& branch) const {
   std::vector<Sql> aliases(branch.tables.size());
   if (aliases_.empty()) return aliases;
-  Branch both = product(branch_, branch);
+  Branch both = joined(branch_, branch);
   const std::vector<size_t> rows = remove_self_joins(both);
   for (size_t i = 0; i < aliases.size(); ++i) {
     const size_t first = std::ranges::find(rows, rows[aliases_.size() + i]) - rows.begin();

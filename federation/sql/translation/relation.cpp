@@ -20,7 +20,7 @@ std::string column_name(const rdf::Variable& variable, size_t number) {
 }
 
 Sql null_like(const Part& part, const Dialect& dialect) {
-  return dialect.numbers_parameters ? compose("CAST(NULL AS {})", {std::string(part.type.parameter_type)}) : "NULL";
+  return compose(dialect.typed_null, {std::string(part.type.parameter_type)});
 }
 
 /// The variants that a variable has in any operand of a union, and for each operand, their values there.

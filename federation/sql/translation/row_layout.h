@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "federation/sql/driver.h"
+#include "federation/sql/row_block.h"
 #include "federation/sql/translation/sql_term.h"
 #include "rdf/batch.h"
 

@@ -27,10 +27,9 @@ SqlTerm count_distinct(const SqlTerm& argument, const Dialect& dialect) {
   for (const Variant& variant : as_key(argument, dialect).variants) {
     std::vector<Sql> parts(variant.parts.size());
     std::ranges::transform(variant.parts, parts.begin(), [&](const Part& part) { return identity_of(part, dialect); });
-    require(parts.size() <= 1 || dialect.has_arrays);
     const Sql value = parts.size() == 1 ? parts[0]
                       : parts.empty()   ? when(variant.present.holds, "1")
-                                        : when(variant.present.holds, compose("ROW({})", {listed(parts)}));
+                                        : when(variant.present.holds, in_dialect(dialect.row_value, {listed(parts)}));
     counts.push_back(compose("count(DISTINCT {})", {value}));
   }
   return count_of(counts.empty()       ? "count(NULL)"

@@ -116,8 +116,7 @@ Relation Translator::united(const std::vector<Branch>& branches, const sparql::P
   require(branches.size() <= kMaxUnitedBranches);
   bool repeats = false;
   for (const Branch& one : branches) {
-    const auto overlaps = [&](const Branch& other) { return &other != &one && may_share_solutions(one, other); };
-    repeats = repeats || !rows_differ_on(one, pattern.possible.list()) || std::ranges::any_of(branches, overlaps);
+    repeats = repeats || !rows_differ_on(one, pattern.possible.list()) || may_share_solutions(one, branches);
   }
   repeats &= !need.ignores_repeats;
   if (branches.size() == 1 && !repeats) return branch(branches.front(), need.partner);

@@ -2,6 +2,7 @@
 
 #include "federation/source.h"
 #include "federation/sql/mapped_database.h"
+#include "federation/sql/select.h"
 #include "federation/sql/translation/relation.h"
 #include "federation/sql/translation/row_layout.h"
 
