@@ -9,11 +9,12 @@ from pathlib import Path
 from bench.wide import lending
 from bench.wide.clock import TIMEOUT_SECONDS
 from bench.wide.yardsticks import Client, Endpoint, Oxigraph, Yardstick
+from tests.server.serving import serve
 from tests.support import weft
 from tests.support.databases import create_sqlite
 from tests.support.servers import MariaDB, PostgreSQL, Virtuoso
 
-NAMES = ("file", "sqlite", "postgresql", "mariadb", "odbc", "virtuoso", "mixed", "vocabulary", "reasoning")
+NAMES = ("file", "sqlite", "postgresql", "mariadb", "odbc", "virtuoso", "endpoint", "mixed", "vocabulary", "reasoning")
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,13 @@ class Places(ExitStack):
         server.execute("checkpoint")
         url = server.endpoint("urn:lending")
         return Place(self._catalog("virtuoso", {"lending": {"type": "sparql", "url": url}}),
-                     Endpoint(url, otherwise=self.oxigraph))
+                     Endpoint(url, self.oxigraph, "xml"))
+
+    def endpoint(self) -> Place:
+        """A standard engine, played by `weft serve` over the file."""
+        url = self.enter_context(serve("-s", self.triples)).url
+        source = {"type": "sparql", "url": url, "engine": "generic"}
+        return Place(self._catalog("endpoint", {"lending": source}), Endpoint(url, self.oxigraph, "json"))
 
     def mixed(self) -> Place:
         """Loans in PostgreSQL, readers in SQLite, and the rest in a file, beside Oxigraph with everything."""

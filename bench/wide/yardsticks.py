@@ -101,13 +101,14 @@ class Client:
 class Endpoint(Client):
     """curl, asking for the fastest format that keeps terms. What the endpoint refuses is left to `otherwise`."""
 
-    def __init__(self, url: str, otherwise: Yardstick) -> None:
+    def __init__(self, url: str, otherwise: Yardstick, fastest_format: str) -> None:
         super().__init__(["curl", "--config", "-"])
         self._url = url
+        self._format = fastest_format
         self._otherwise = otherwise
 
     def request(self, case: Case) -> str:
-        accept = "application/n-triples" if FORMATS[case.format].is_graph else "application/sparql-results+xml"
+        accept = FORMATS["nt" if FORMATS[case.format].is_graph else self._format].media_type
         form = urlencode({"query": case.sparql, "timeout": TIMEOUT_SECONDS * 1000})
         return f'next\nfail\nsilent\nnoproxy *\nheader "Accept: {accept}"\ndata "{form}"\nurl "{self._url}"\n'
 

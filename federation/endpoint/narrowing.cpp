@@ -40,7 +40,12 @@ Task<Narrowings> to_first_rows(Endpoint& endpoint, const Request& request, Calle
   sample = {sample.as_pattern(), sample.variables};
   CollectingSink checked;
   RequestForm::Checker checker(endpoint.source(), form, nullptr, checked);
-  rdf::Batch rows = co_await WholeAnswer::collect(endpoint, sample, caller);
+  rdf::Batch rows;
+  try {
+    rows = co_await WholeAnswer::collect(endpoint, sample, caller);
+  } catch (const SourceError&) {
+    co_return Narrowings(1);  // It may not manage to sort so many, or to send them in pages, and still send all.
+  }
   if (rows.rows > 0) co_await checker.push(std::move(rows));
   rows = checked.take();
   if (const ExprPtr condition = conjunction(request.filters)) rows.keep_rows(Evaluator(condition, {}).select(rows));

@@ -46,9 +46,10 @@ Task<> WholeAnswer::fetch_blank_rows_apart() {
   std::vector<ExprPtr> is_ground;
   for (const Variable& variable : select_.variables) {
     const auto test = [&](Function function) { return make_call(function, {make_expr(variable)}); };
-    const ExprPtr is_unbound = make_call(Function::Not, {test(Function::Bound)});
+    const auto fails = [&](Function function) { return make_call(Function::Not, {test(function)}); };
     is_blank.push_back(test(Function::IsBlank));
-    is_ground.push_back(make_call(Function::Or, {test(Function::IsIri), test(Function::IsLiteral), is_unbound}));
+    // Inside `||`, Virtuoso takes isIRI of a blank subject to be true.
+    is_ground.push_back(disjunction({fails(Function::Bound), fails(Function::IsBlank)}));
   }
   const PatternPtr all = select_.as_pattern();
   const ExprPtr any_blank = disjunction(is_blank);

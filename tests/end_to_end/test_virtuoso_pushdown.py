@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.end_to_end.commands import answer_to, endpoint_source, output_of
+from tests.end_to_end.commands import answer_to, catalog_of, endpoint_source, output_of, turtle_file
 from tests.support import weft
 from tests.support.servers import Virtuoso
 from tests.support.terms import PROLOGUE
@@ -78,3 +78,15 @@ def test_the_answer_is_that_of_a_file(catalogs: tuple[Path, Path], query: str) -
     assert ordered(remote_lines) == ordered(stored_lines) and len(remote.solutions) == len(stored.solutions)
     if query in FEW_ROWS:
         assert json.loads(Path("remote").read_text())["sources"]["items"]["bytes"] < ITEMS * 40
+
+
+@pytest.mark.parametrize("query, rows", [
+    ("SELECT * { ?s :capped ?v }", 2 * ITEMS + 1), ("SELECT DISTINCT ?v { ?s :capped ?v }", 4),
+    ("SELECT ?v { ?s :capped ?v } ORDER BY ?v LIMIT 400", 400)])
+def test_a_row_cap_and_a_blank_subject_lose_nothing(virtuoso: Virtuoso, query: str, rows: int) -> None:
+    graphs = [f"urn:capped:{rows}:{copy}" for copy in (1, 2)]
+    triples = [f':item{n} :capped :kind{n % 2}, "{n % 2}" .\n' for n in range(ITEMS)]
+    virtuoso.load(turtle_file("all.ttl", "".join(triples) + '[] :capped "1" .'), graphs[0])
+    virtuoso.load(turtle_file("some.ttl", "".join(triples[:40])), graphs[1])
+    catalog = catalog_of(items=endpoint_source(virtuoso.endpoint(*graphs) + "&maxrows=450"))
+    assert len(answer_to(catalog, query).solutions) == rows

@@ -15,6 +15,7 @@ namespace {
 using Kind = Aggregate::Kind;
 
 constexpr size_t kMaxGroupedParts = 64;
+const Variable kRows = "#rows";
 
 SqlTerm count_of(Sql sql) { return SqlTerm::computed({std::move(sql), computed_type(ValueType::Integer)}, false); }
 
@@ -139,14 +140,19 @@ Relation Translator::grouped(Relation input, const VariableSet& keys, const std:
   std::vector<Sql> key_places(subquery.columns().size());
   for (size_t i = 0; i < key_places.size(); ++i) key_places[i] = std::to_string(i + 1);
   for (const Aggregate& one : aggregates) {
-    const auto in_sql = [&] { return aggregate(one, input, keys.empty()); };
+    const auto in_sql = [&] { return aggregate(one, input, has_one_group); };
     subquery.add(one.result, in_sql_or_weft(whole_dialect_, in_sql,
                                             [&] { return aggregate_in_weft(one, input.bindings, whole_dialect_); }));
   }
+  // Keys that are constants need no GROUP BY, but then no rows make a group too.
+  const bool may_be_void = has_one_group && !keys.empty();
+  if (may_be_void) subquery.add(kRows, count_of("count(*)"));
   subquery.ensure_witness("count(*)");
   Sql query = input.select(subquery.columns());
-  if (!keys.empty()) query += has_one_group ? "\nHAVING count(*) > 0" : compose("\nGROUP BY {}", {listed(key_places)});
-  return subquery.relation(query, has_one_group ? 1 : input.rows);
+  if (!has_one_group) query += compose("\nGROUP BY {}", {listed(key_places)});
+  Relation groups = subquery.relation(query, has_one_group ? 1 : input.rows);
+  if (may_be_void) groups.filter(compose("{} > 0", {groups.bindings.extract(kRows).mapped().variants[0].parts[0].sql}));
+  return groups;
 }
 
 Relation Translator::slice(const Slice& slice, const Need& need) {
