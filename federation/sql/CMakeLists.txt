@@ -1,48 +1,54 @@
 target_sources(weft_federation PRIVATE
-  abandonable.cpp
-  block_spool.cpp
-  connection_pool.cpp
   database_error.cpp
-  database_export.cpp
-  direct_mapping.cpp
-  driver.cpp
   estimate.cpp
-  export_plan.cpp
   fetch.cpp
-  filter_pushdown.cpp
   iri_safe.cpp
-  mapped_database.cpp
-  mapping_checks.cpp
-  mapping_graph.cpp
-  mariadb_driver.cpp
-  mariadb_schema.cpp
-  odbc_driver.cpp
-  odbc_handle.cpp
-  odbc_url.cpp
-  postgresql_driver.cpp
-  postgresql_schema.cpp
-  postgresql_url.cpp
-  pruning.cpp
-  quad_speller.cpp
-  r2rml_reader.cpp
-  r2rml_writer.cpp
   raw_value.cpp
-  renaming.cpp
-  scan_plan.cpp
   select.cpp
-  server_url.cpp
-  socket_waiter.cpp
-  solutions.cpp
   spelling.cpp
   sql_source.cpp
   sql_text.cpp
-  sqlite_driver.cpp
-  sqlite_functions.cpp
-  sqlite_schema.cpp
-  sqlite_value.cpp
   term_builder.cpp
-  term_search.cpp
-  term_template.cpp
+  drivers/abandonable.cpp
+  drivers/block_spool.cpp
+  drivers/connection_pool.cpp
+  drivers/driver.cpp
+  drivers/mariadb_driver.cpp
+  drivers/mariadb_schema.cpp
+  drivers/odbc_driver.cpp
+  drivers/odbc_handle.cpp
+  drivers/odbc_url.cpp
+  drivers/postgresql_driver.cpp
+  drivers/postgresql_schema.cpp
+  drivers/postgresql_url.cpp
+  drivers/server_url.cpp
+  drivers/socket_waiter.cpp
+  drivers/sqlite_driver.cpp
+  drivers/sqlite_functions.cpp
+  drivers/sqlite_schema.cpp
+  drivers/sqlite_value.cpp
+  drivers/trino_client.cpp
+  drivers/trino_driver.cpp
+  drivers/trino_page.cpp
+  drivers/trino_types.cpp
+  export/database_export.cpp
+  export/export_plan.cpp
+  export/quad_speller.cpp
+  mapping/direct_mapping.cpp
+  mapping/mapped_database.cpp
+  mapping/mapping_checks.cpp
+  mapping/mapping_graph.cpp
+  mapping/r2rml_reader.cpp
+  mapping/r2rml_writer.cpp
+  mapping/renaming.cpp
+  mapping/term_template.cpp
+  scans/filter_pushdown.cpp
+  scans/pruning.cpp
+  scans/scan_plan.cpp
+  scans/solutions.cpp
+  scans/term_search.cpp
+  scans/unfolding.cpp
+  scans/unique_keys.cpp
   translation/arithmetic.cpp
   translation/expression_translator.cpp
   translation/known_rows.cpp
@@ -59,11 +65,5 @@ target_sources(weft_federation PRIVATE
   translation/translate_triples.cpp
   translation/translator.cpp
   translation/whole_query.cpp
-  trino_client.cpp
-  trino_driver.cpp
-  trino_page.cpp
-  trino_types.cpp
-  unfolding.cpp
-  unique_keys.cpp
 )
 target_link_libraries(weft_federation PRIVATE CURL::libcurl PkgConfig::MARIADB PkgConfig::ODBC PkgConfig::PQ SQLite::SQLite3)

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "federation/sql/unfolding.h"
+#include "federation/sql/scans/unfolding.h"
 
 namespace weft::federation::sql {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "federation/source.h"
-#include "federation/sql/mapped_database.h"
+#include "federation/sql/mapping/mapped_database.h"
 
 namespace weft::federation::sql {
 

@@ -1,6 +1,6 @@
 #include "federation/sql/fetch.h"
 
-#include "federation/sql/solutions.h"
+#include "federation/sql/scans/solutions.h"
 
 namespace weft::federation::sql {
 

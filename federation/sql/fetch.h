@@ -1,9 +1,9 @@
 #pragma once
 
 #include "federation/distinct_sink.h"
-#include "federation/sql/connection_pool.h"
-#include "federation/sql/scan_plan.h"
-#include "federation/sql/term_search.h"
+#include "federation/sql/drivers/connection_pool.h"
+#include "federation/sql/scans/scan_plan.h"
+#include "federation/sql/scans/term_search.h"
 #include "federation/sql/translation/whole_query.h"
 #include "rdf/row_set.h"
 

@@ -2,17 +2,17 @@
 
 #include <utility>
 
-#include "federation/sql/connection_pool.h"
-#include "federation/sql/database_export.h"
+#include "federation/sql/drivers/connection_pool.h"
 #include "federation/sql/estimate.h"
+#include "federation/sql/export/database_export.h"
 #include "federation/sql/fetch.h"
-#include "federation/sql/mapping_checks.h"
-#include "federation/sql/pruning.h"
-#include "federation/sql/r2rml_reader.h"
-#include "federation/sql/renaming.h"
-#include "federation/sql/term_search.h"
-#include "federation/sql/unfolding.h"
-#include "federation/sql/unique_keys.h"
+#include "federation/sql/mapping/mapping_checks.h"
+#include "federation/sql/mapping/r2rml_reader.h"
+#include "federation/sql/mapping/renaming.h"
+#include "federation/sql/scans/pruning.h"
+#include "federation/sql/scans/term_search.h"
+#include "federation/sql/scans/unfolding.h"
+#include "federation/sql/scans/unique_keys.h"
 
 namespace weft::federation {
 namespace sql {

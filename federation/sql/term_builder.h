@@ -1,9 +1,9 @@
 #pragma once
 
 #include "federation/sql/database_error.h"
+#include "federation/sql/mapping/term_template.h"
 #include "federation/sql/row_block.h"
 #include "federation/sql/select.h"
-#include "federation/sql/term_template.h"
 
 namespace weft::federation::sql {
 

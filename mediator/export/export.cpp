@@ -1,6 +1,6 @@
 #include "weft/export.h"
 
-#include "federation/sql/r2rml_writer.h"
+#include "federation/sql/mapping/r2rml_writer.h"
 #include "mediator/export/running_export.h"
 
 namespace weft {

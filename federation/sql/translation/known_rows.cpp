@@ -1,6 +1,6 @@
 #include "federation/sql/translation/known_rows.h"
 
-#include "federation/sql/unique_keys.h"
+#include "federation/sql/scans/unique_keys.h"
 
 namespace weft::federation::sql {
 

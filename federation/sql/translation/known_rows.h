@@ -1,6 +1,6 @@
 #pragma once
 
-#include "federation/sql/branch.h"
+#include "federation/sql/scans/branch.h"
 #include "federation/sql/sql_text.h"
 #include "sparql/variable_set.h"
 

@@ -3,8 +3,8 @@
 #include <exception>
 #include <span>
 
+#include "federation/sql/mapping/term_template.h"
 #include "federation/sql/sql_text.h"
-#include "federation/sql/term_template.h"
 
 /// RDF terms as SQL expressions. Their text is not built: the database sees only the values inside the templates.
 namespace weft::federation::sql {

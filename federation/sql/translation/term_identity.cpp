@@ -1,6 +1,6 @@
 #include "federation/sql/translation/term_identity.h"
 
-#include "federation/sql/term_search.h"
+#include "federation/sql/scans/term_search.h"
 #include "federation/sql/translation/row_function.h"
 
 namespace weft::federation::sql {

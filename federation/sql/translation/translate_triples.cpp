@@ -1,8 +1,8 @@
 // The leaves: triple patterns and VALUES.
+#include "federation/sql/scans/unfolding.h"
+#include "federation/sql/scans/unique_keys.h"
 #include "federation/sql/translation/term_identity.h"
 #include "federation/sql/translation/translator.h"
-#include "federation/sql/unfolding.h"
-#include "federation/sql/unique_keys.h"
 
 namespace weft::federation::sql {
 namespace {

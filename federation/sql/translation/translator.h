@@ -1,6 +1,6 @@
 #pragma once
 
-#include "federation/sql/mapped_database.h"
+#include "federation/sql/mapping/mapped_database.h"
 #include "federation/sql/translation/relation.h"
 
 namespace weft::federation::sql {

@@ -1,6 +1,6 @@
 #include "federation/sql/translation/whole_query.h"
 
-#include "federation/sql/term_search.h"
+#include "federation/sql/scans/term_search.h"
 #include "federation/sql/translation/translator.h"
 #include "sparql/traversal.h"
 

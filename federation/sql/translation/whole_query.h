@@ -1,7 +1,7 @@
 #pragma once
 
 #include "federation/source.h"
-#include "federation/sql/mapped_database.h"
+#include "federation/sql/mapping/mapped_database.h"
 #include "federation/sql/select.h"
 #include "federation/sql/translation/relation.h"
 #include "federation/sql/translation/row_layout.h"
