@@ -43,6 +43,7 @@ target_sources(weft_federation PRIVATE
   mapping/renaming.cpp
   mapping/term_template.cpp
   scans/filter_pushdown.cpp
+  scans/overlap.cpp
   scans/pruning.cpp
   scans/scan_plan.cpp
   scans/solutions.cpp

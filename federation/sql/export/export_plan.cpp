@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "federation/sql/scans/unfolding.h"
+#include "federation/sql/scans/overlap.h"
 #include "federation/sql/scans/unique_keys.h"
 #include "rdf/xsd/decimal.h"
 
@@ -49,14 +49,9 @@ std::vector<bool> find_repeats(const std::vector<Rule>& rules, const ExportReque
   std::ranges::transform(rules, patterns.begin(), pattern_of);
   std::ranges::transform(rules, branches.begin(), branch_of);
   std::vector<bool> repeats = request.held_elsewhere(patterns);
+  const std::vector<bool> overlaps = overlapping(branches);
   for (size_t i = 0; i < rules.size(); ++i) {
-    if (!rows_differ_on(branches[i], kPositions)) repeats[i] = true;
-    for (size_t j = 0; j < i; ++j) {
-      if (may_be_equal(*rules[i].predicate.form, *rules[j].predicate.form) &&
-          may_share_solutions(branches[i], {&branches[j], 1})) {
-        repeats[i] = repeats[j] = true;
-      }
-    }
+    if (overlaps[i] || !rows_differ_on(branches[i], kPositions)) repeats[i] = true;
   }
   return repeats;
 }

@@ -1,8 +1,8 @@
 #include "federation/sql/scans/scan_plan.h"
 
 #include "federation/sql/scans/filter_pushdown.h"
+#include "federation/sql/scans/overlap.h"
 #include "federation/sql/scans/term_search.h"
-#include "federation/sql/scans/unfolding.h"
 #include "federation/sql/scans/unique_keys.h"
 
 namespace weft::federation::sql {
@@ -152,12 +152,15 @@ void complete(Scan& scan) {
 
 std::vector<Scan> plan_scans(const std::vector<Branch>& branches, const Request& request, const Dialect& dialect) {
   std::vector<Scan> scans;
+  const std::vector<bool> overlaps = overlapping(branches);
   for (const Branch& branch : branches) {
     const std::optional<std::vector<Condition>> filters = push_filters(branch, request.filters, dialect);
     if (!filters) continue;
-    Scan scan = BranchPlanner(branch, request).plan(*filters, may_share_solutions(branch, branches));
-    const auto shared = std::ranges::find_if(scans, [&](const Scan& other) { return read_same_rows(scan, other); });
-    if (shared == scans.end()) {
+    Scan scan = BranchPlanner(branch, request).plan(*filters, overlaps[&branch - branches.data()]);
+    // From the last, since the branches of a table come together.
+    const auto shared =
+        std::find_if(scans.rbegin(), scans.rend(), [&](const Scan& other) { return read_same_rows(scan, other); });
+    if (shared == scans.rend()) {
       scans.push_back(std::move(scan));
     } else {
       shared->outputs.push_back(std::move(scan.outputs.front()));

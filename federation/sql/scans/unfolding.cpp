@@ -134,18 +134,6 @@ std::optional<std::vector<Branch>> unfold(const MappedDatabase& database,
   return branches;
 }
 
-bool may_share_solutions(const Branch& one, std::span<const Branch> all) {
-  const auto constants_agree = [](const auto& x, const auto& y) {
-    return !x.second->is_constant() || !y.second->is_constant() || x.second->constant == y.second->constant;
-  };
-  const auto may_agree = [](const auto& x, const auto& y) { return may_be_equal(*x.second.form, *y.second.form); };
-  return std::ranges::any_of(all, [&](const Branch& other) {
-    // The test of constants is the quick one, and settles most pairs.
-    return &other != &one && std::ranges::equal(one.bindings, other.bindings, constants_agree) &&
-           std::ranges::equal(one.bindings, other.bindings, may_agree);
-  });
-}
-
 bool joins_in_database(const Branch& branch) {
   return branch.tables.size() <= kMaxTables && std::ranges::all_of(branch.equal_terms, [](const auto& pair) {
            return pair.first.alias == pair.second.alias || are_aligned(*pair.first.form, *pair.second.form);

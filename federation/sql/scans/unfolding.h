@@ -11,9 +11,6 @@ namespace weft::federation::sql {
 std::optional<std::vector<Branch>> unfold(const MappedDatabase& database,
                                           std::span<const sparql::TriplePattern> patterns);
 
-/// False only if `one` never gives a solution that another of `all` does. They are branches of the same patterns.
-bool may_share_solutions(const Branch& one, std::span<const Branch> all);
-
 /// Whether the database can do all of the branch's joins. If not, it would have to send the product of their tables.
 bool joins_in_database(const Branch& branch);
 

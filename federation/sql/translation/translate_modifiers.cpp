@@ -1,4 +1,5 @@
 // Grouping, and the first rows in an order.
+#include "federation/sql/scans/overlap.h"
 #include "federation/sql/translation/arithmetic.h"
 #include "federation/sql/translation/operand.h"
 #include "federation/sql/translation/row_function.h"
@@ -60,20 +61,11 @@ SqlTerm choose_one(Kind kind, const SqlTerm& argument, bool may_be_empty, const 
 }
 
 /// Branches that agree on each key that is a constant in all of them. No two such parts share a group.
-std::vector<std::vector<Branch>> by_constant_keys(std::vector<Branch> branches, const VariableSet& keys) {
-  std::vector<Variable> constant = keys.list();
-  std::erase_if(constant, [&](const Variable& key) {
-    return !std::ranges::all_of(
-        branches, [&](const Branch& one) { return one.bindings.contains(key) && one.bindings.at(key)->is_constant(); });
-  });
+std::vector<std::vector<Branch>> by_constant_keys(const std::vector<Branch>& branches, const VariableSet& keys) {
   std::vector<std::vector<Branch>> parts;
-  for (Branch& one : branches) {
-    const auto part = std::ranges::find_if(parts, [&](const std::vector<Branch>& others) {
-      return std::ranges::all_of(constant, [&](const Variable& key) {
-        return others.front().bindings.at(key)->constant == one.bindings.at(key)->constant;
-      });
-    });
-    (part != parts.end() ? *part : parts.emplace_back()).push_back(std::move(one));
+  for (const BranchGroup& group : by_constants(group_of(branches), keys.list())) {
+    parts.emplace_back();
+    for (const Branch* one : group) parts.back().push_back(*one);
   }
   return parts;
 }

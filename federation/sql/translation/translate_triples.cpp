@@ -1,4 +1,5 @@
 // The leaves: triple patterns and VALUES.
+#include "federation/sql/scans/overlap.h"
 #include "federation/sql/scans/unfolding.h"
 #include "federation/sql/scans/unique_keys.h"
 #include "federation/sql/translation/term_identity.h"
@@ -114,10 +115,9 @@ Relation Translator::bgp(const sparql::Pattern& pattern, const Need& need) {
 
 Relation Translator::united(const std::vector<Branch>& branches, const sparql::Pattern& pattern, const Need& need) {
   require(branches.size() <= kMaxUnitedBranches);
-  bool repeats = false;
-  for (const Branch& one : branches) {
-    repeats = repeats || !rows_differ_on(one, pattern.possible.list()) || may_share_solutions(one, branches);
-  }
+  bool repeats =
+      std::ranges::count(overlapping(branches), true) > 0 ||
+      !std::ranges::all_of(branches, [&](const Branch& one) { return rows_differ_on(one, pattern.possible.list()); });
   repeats &= !need.ignores_repeats;
   if (branches.size() == 1 && !repeats) return branch(branches.front(), need.partner);
 
