@@ -102,6 +102,16 @@ PlanPtr Planner::plan_steps(const Slot& from, const Path& path, const Slot& to, 
   if (from.term() != nullptr) reach.start = *from.term();
   if (from.variable() != nullptr && demand.keys.contains(*from.variable())) reach.start_key = *from.variable();
 
+  if (from.term() != nullptr && !reach.single_step) {
+    const Path repeated{.kind = Path::Kind::OneOrMore, .parts = path.parts};
+    const PatternPtr nodes = make_pattern(Distinct{make_pattern(PathPattern{from, repeated, Slot(reach.to)})});
+    if (PlanPtr reached = plan_at_one_source(nodes, Demand::of_all(demand.scope, {reach.to}))) {
+      const ExprPtr is_start = make_call(Function::SameTerm, {make_expr(reach.to), expr_of(from)});
+      if (reach.skips_start) reached = make_plan(op::Filter{reached, make_call(Function::Not, {is_start})});
+      return unify(reached, to, make_expr(reach.to));
+    }
+  }
+
   const PatternPtr step = path_step(path, reach.from, reach.to, demand.scope);
   const Size& size = size_of(step, demand.scope);
   if (from.term() != nullptr || !reach.start_key.empty())

@@ -204,7 +204,7 @@ PlanPtr Planner::first_rows_of_each(const PlanPtr& fetch, const std::vector<Orde
 PlanPtr Planner::with_optional_at_each(const PlanPtr& left, const LeftJoin& join, const Demand& demand) const {
   const Bgp* required = required_triples(*join.left);
   const auto* optional = join.right->as<Bgp>();
-  if (left->as<op::Fetch>() == nullptr || required == nullptr || optional == nullptr ||
+  if (left->as<op::Fetch>() == nullptr || required == nullptr || required->triples.empty() || optional == nullptr ||
       !demand.scope.carried().empty() || !rules_.has(Rule::WholeSubqueries))
     return nullptr;
   op::Fetch fetch = *left->as<op::Fetch>();

@@ -1,6 +1,7 @@
 """The kinds of source in which the lending library's data can lie."""
 
 import functools
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -8,13 +9,17 @@ from pathlib import Path
 
 from bench.wide import lending
 from bench.wide.clock import TIMEOUT_SECONDS
-from bench.wide.yardsticks import Client, Endpoint, Oxigraph, Yardstick
+from bench.wide.yardsticks import Client, Endpoint, Fragments, Oxigraph, Yardstick
 from tests.server.serving import serve
-from tests.support import weft
+from tests.support import oxigraph, weft
 from tests.support.databases import create_sqlite
+from tests.support.fragments import LdfServer
 from tests.support.servers import MariaDB, PostgreSQL, Virtuoso
 
-NAMES = ("file", "sqlite", "postgresql", "mariadb", "odbc", "virtuoso", "endpoint", "mixed", "vocabulary", "reasoning")
+NAMES = ("file", "sqlite", "postgresql", "mariadb", "odbc", "virtuoso", "endpoint", "tpf", "mixed", "vocabulary",
+         "reasoning")
+# With more loans than this, the source itself takes too long.
+MOST_LOANS = {"tpf": 1000, "virtuoso": 50_000}
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,12 @@ class Places(ExitStack):
         url = self.enter_context(serve("-s", self.triples)).url
         source = {"type": "sparql", "url": url, "engine": "generic"}
         return Place(self._catalog("endpoint", {"lending": source}), Endpoint(url, self.oxigraph, "json"))
+
+    def tpf(self) -> Place:
+        quads = oxigraph.parse(self.triples.read_text(), "nt")
+        url = self.enter_context(LdfServer(quads)).url
+        return Place(self._catalog("tpf", {"lending": {"type": "tpf", "url": url}}),
+                     Fragments(url, Counter(quad.predicate[1:-1] for quad in quads)))
 
     def mixed(self) -> Place:
         """Loans in PostgreSQL, readers in SQLite, and the rest in a file, beside Oxigraph with everything."""

@@ -1,8 +1,9 @@
 """Every feature, over every kind of source, through the command line, the server and the library, beside a yardstick.
 
-Files are measured against Oxigraph's store in memory, a database against hand-written SQL in its own client, and an
-endpoint against curl with the same query. Each answer must have as many lines as Oxigraph's. The gap is weft's time
-over the yardstick's, with a millisecond added to both, so that what nobody would notice does not count.
+Files are measured against Oxigraph's store in memory, a database against hand-written SQL in its own client, an
+endpoint against curl with the same query, and a fragment server against curl reading the predicates that the query
+names. Each answer must have as many lines as Oxigraph's. The gap is weft's time over the yardstick's, with a
+millisecond added to both, so that what nobody would notice does not count.
 """
 
 import argparse
@@ -130,6 +131,8 @@ def run(options: argparse.Namespace) -> bool:
               Places(loans, Path(folder), options.oxigraph) as places):
             os.environ["XDG_CACHE_HOME"] = folder
             for name in options.places:
+                if loans > kinds.MOST_LOANS.get(name, loans):
+                    continue
                 print(f"\n{name}, {loans:,} loans")
                 for found in measure(name, places, loans, options):
                     print(f"{found[0].feature:30}" + " |".join(map(str, found)), flush=True)

@@ -2,19 +2,22 @@
 
 import contextlib
 import functools
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 from urllib.parse import urlencode
 
-from bench.wide.cases import FORMATS, Case
+from bench.wide.cases import FORMATS, PROLOGUE, Case
 from bench.wide.clock import TIMEOUT_SECONDS, Failed, fastest, process_seconds
 from tests.support.weft import DriverDied, WarmProcess
 
 NOTHING = Case("nothing", "ASK {}", "ASK {}", "SELECT 1", "tsv")
 REPEATED_SECONDS = 0.06
 MOST_REPEATS = 30
+PAGE_TRIPLES = 100
 
 
 @dataclass(frozen=True)
@@ -88,7 +91,7 @@ class Client:
         repeats = round(REPEATED_SECONDS / max(once - self._idle_seconds, REPEATED_SECONDS / MOST_REPEATS))
         if repeats <= 1:
             return Times(once - self._idle_seconds, once)
-        return Times((self._seconds(case, repeats) - self._idle_seconds) / repeats, once)
+        return Times(max(0, self._seconds(case, repeats) - self._idle_seconds) / repeats, once)
 
     @functools.cached_property
     def _idle_seconds(self) -> float:
@@ -96,6 +99,10 @@ class Client:
 
     def _seconds(self, case: Case, repeats: int) -> float:
         return min(TIMEOUT_SECONDS, fastest(lambda: process_seconds(self.command, self.request(case) * repeats)))
+
+
+def curl_request(url: str, accept: str) -> str:
+    return f'next\nfail\nsilent\nnoproxy *\nheader "Accept: {accept}"\nurl "{url}"\n'
 
 
 class Endpoint(Client):
@@ -110,9 +117,29 @@ class Endpoint(Client):
     def request(self, case: Case) -> str:
         accept = FORMATS["nt" if FORMATS[case.format].is_graph else self._format].media_type
         form = urlencode({"query": case.sparql, "timeout": TIMEOUT_SECONDS * 1000})
-        return f'next\nfail\nsilent\nnoproxy *\nheader "Accept: {accept}"\ndata "{form}"\nurl "{self._url}"\n'
+        return curl_request(self._url, accept) + f'data "{form}"\n'
 
     def times(self, case: Case) -> Times:
         with contextlib.suppress(Failed):
             return super().times(case)
         return self._otherwise.times(case)
+
+
+class Fragments(Client):
+    """curl, reading all pages of each predicate that the query names."""
+
+    def __init__(self, url: str, predicates: Counter[str]) -> None:
+        super().__init__(["curl", "--config", "-"])
+        self._url = url
+        self._predicates = predicates
+
+    def request(self, case: Case) -> str:
+        text = case.sparql.removeprefix(PROLOGUE).replace(" a ", " :type ")
+        wanted = {urlencode({"predicate": iri}): count for iri, count in self._predicates.items()
+                  if re.search(f":{re.split('[/#]', iri)[-1]}\\b", text)}
+        if re.search(r"\?p\b|DESCRIBE|!\(", text):
+            wanted = {"": self._predicates.total()}
+        pages = [f"{fragment}&page={first // PAGE_TRIPLES + 1}"
+                 for fragment, count in wanted.items() for first in range(0, count, PAGE_TRIPLES)]
+        return "".join(curl_request(f"{self._url}?{page}", "application/n-quads")
+                       for page in pages or ["subject=urn:nothing"])

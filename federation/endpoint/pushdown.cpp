@@ -47,6 +47,21 @@ bool is_portable_node(const Profile& profile, const Pattern& pattern) {
   return std::ranges::all_of(expressions(pattern), is_portable);
 }
 
+bool has_only_links(const Path& path) {
+  if (path.kind == Path::Kind::Link) return path.iri->is_bound() && is_printable(path.iri.get());
+  return path.kind <= Path::Kind::Alternative && path.parts.size() <= kMostTriples &&
+         std::ranges::all_of(path.parts, has_only_links);
+}
+
+/// The one path on which engines agree: `DISTINCT { <iri> step+ ?node }`. They differ in paths of no steps, in repeats,
+/// and in how they join a path.
+bool is_reach_of_iri(const Pattern& pattern) {
+  const auto* path = pattern.as<Distinct>() != nullptr ? pattern.as<Distinct>()->input->as<PathPattern>() : nullptr;
+  return path != nullptr && path->subject.term() != nullptr && (*path->subject.term())->is_iri() &&
+         is_sendable(&path->subject) && path->object.variable() != nullptr &&
+         path->path.kind == Path::Kind::OneOrMore && has_only_links(path->path.parts.front());
+}
+
 /// An engine that matches literals by value joins on them wrongly.
 bool joins_only_on_resources(const Bgp& bgp) {
   const VariableSet resources = resource_variables(bgp);
@@ -90,6 +105,7 @@ bool engine_evaluates(const Profile& profile, const PatternPtr& pattern) {
     return required != nullptr && std::ranges::all_of(required->triples, is_plain) &&
            engine_evaluates(profile, make_pattern(*required));
   }
+  if (is_reach_of_iri(*pattern)) return true;
   size_t nodes = 0;
   return !any_pattern(pattern,
                       [&](const Pattern& node) { return ++nodes > kMostNodes || !is_portable_node(profile, node); });
@@ -110,7 +126,7 @@ const Bgp* before_optional_values(const Pattern& pattern) {
 
 ExprPtr filter_for_engine(const Profile& profile, const ExprPtr& filter, bool may_test_resource) {
   if (!profile.standard_expressions) return cautious_filter(filter, may_test_resource);
-  return is_portable(filter) ? filter : nullptr;
+  return portable_filter(filter);
 }
 
 bool can_send(const Profile& profile, rdf::Term term) {
