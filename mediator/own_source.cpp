@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
+#include "federation/blank_label.h"
 #include "mediator/terms.h"
 
 namespace weft::mediator {
@@ -37,20 +37,9 @@ Terms known_terms(const TriplePattern& triple, const rdf::Batch* keys, size_t ro
   return known;
 }
 
-/// Undoes `Arena::blank`.
-std::string own_label(std::string_view spelled) {
-  std::string label;
-  for (size_t i = spelled.find('_') + 1; i < spelled.size(); ++i) {
-    unsigned char byte = spelled[i];
-    if (byte == '_') i = std::from_chars(&spelled[i + 1], &spelled[i + 1] + 2, byte, 16).ptr - spelled.data() - 1;
-    label += static_cast<char>(byte);
-  }
-  return label;
-}
-
 QuadPattern public_pattern(const Terms& known, bool in_named_graphs) {
   const auto term = [&](size_t i) {
-    return known[i].is_blank() ? Term::blank(own_label(known[i].text())) : public_term(known[i]);
+    return known[i].is_blank() ? Term::blank(federation::own_label(known[i])) : public_term(known[i]);
   };
   return {term(0), term(1), term(2), term(3), in_named_graphs};
 }

@@ -6,7 +6,7 @@
 
 #include "federation/access/granted_source.h"
 #include "federation/federation.h"
-#include "federation/view/view_source.h"
+#include "federation/view/viewed_split.h"
 #include "planner/planner.h"
 #include "weft/mediator.h"
 

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "federation/file/dictionary.h"
+#include "federation/positions.h"
 
 namespace weft::federation {
 
-enum Position : uint8_t { kSubject, kPredicate, kObject, kGraph };
 inline constexpr std::array<Position, 4> kPositions = {kSubject, kPredicate, kObject, kGraph};
 
 using IdQuad = std::array<TermId, 4>;  // Indexed by Position.

@@ -34,7 +34,7 @@ Url resolved(const std::string& link, const Url& base) {
 
 /// The cache keeps rows, so the count and the link go into a last one.
 rdf::Batch as_rows(const Page& page) {
-  rdf::Batch last = rdf::Batch::with_variables(kPositions);
+  rdf::Batch last = rdf::Batch::with_variables(kQuadColumns);
   last.rows = 1;
   last.columns = {{rdf::Term::integer(page.count)}, {last.new_arena().string(page.next)}, {{}}, {{}}};
   rdf::Batch rows = page.quads;

@@ -117,7 +117,7 @@ std::optional<int64_t> read_count(const std::vector<Quad>& controls) {
 }  // namespace
 
 Page read_page(const std::filesystem::path& file, rdf::Syntax syntax, const std::string& base) {
-  Page page{rdf::Batch::with_variables(kPositions)};
+  Page page{rdf::Batch::with_variables(kQuadColumns)};
   rdf::Arena& arena = page.quads.new_arena();
   std::vector<Quad> quads;
   try {

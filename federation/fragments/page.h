@@ -5,14 +5,12 @@
 #include <optional>
 #include <string>
 
+#include "federation/positions.h"
 #include "rdf/batch.h"
 #include "rdf/read/reader.h"
 
 /// Triple Pattern Fragments (https://linkeddatafragments.org/specification/triple-pattern-fragments/).
 namespace weft::federation::fragments {
-
-/// The columns of a page's quads. The graph is unbound in the default graph.
-inline const std::vector<rdf::Variable> kPositions = {"s", "p", "o", "g"};
 
 /// How to ask a server for a pattern.
 struct SearchForm {
@@ -24,7 +22,7 @@ struct SearchForm {
 };
 
 struct Page {
-  /// The data, without what the server says about the page.
+  /// The data, without what the server says about the page, in kQuadColumns.
   rdf::Batch quads;
   /// The server's estimate for the whole fragment.
   int64_t count = 0;

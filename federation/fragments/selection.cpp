@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <set>
 
+#include "federation/blank_label.h"
 #include "federation/http/url.h"
 #include "rdf/row_set.h"
 
@@ -11,8 +12,6 @@ namespace weft::federation::fragments {
 namespace {
 
 using rdf::Term;
-
-enum Position : uint8_t { kSubject, kPredicate, kObject, kGraph };
 
 /// Servers commonly take an address of 8 kB, and encoding makes a text up to three times as long.
 constexpr size_t kMostTermBytes = 1000;
@@ -59,9 +58,7 @@ bool Selection::is_genid(Term term) const {
 std::vector<Term> Selection::as_stored(Term term, size_t position, rdf::Arena& arena) const {
   if (term.is_blank()) {
     if (!rdf::is_blank_of(term, config_.blank_scope + "_")) return {};
-    std::string label(term.text().substr(config_.blank_scope.size() + 1));
-    std::ranges::replace(label, '_', '%');
-    return {arena.iri(form_decoded(label))};
+    return {arena.iri(own_label(term))};
   }
   if (term.is_literal() && position != kObject) return {};
   if (!term.is_bound() || term.text().size() > kMostTermBytes) return {Term()};

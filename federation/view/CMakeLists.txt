@@ -5,5 +5,6 @@ target_sources(weft_federation PRIVATE
   rewriting.cpp
   view.cpp
   view_source.cpp
+  viewed_split.cpp
   vocabulary.cpp
 )

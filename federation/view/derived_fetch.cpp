@@ -14,9 +14,6 @@ namespace {
 using namespace sparql;
 using rdf::Term;
 
-constexpr size_t kGraph = 3;
-const std::vector<Variable> kHeld = {"s", "p", "o", "g"};
-
 const TriplePattern& triple_of(const Request& request) { return request.pattern->as<Bgp>()->triples.front(); }
 
 std::vector<Slot> slots_of(const TriplePattern& pattern) {
@@ -43,7 +40,7 @@ ExprPtr is_among(const Variable& variable, const Terms& terms) {
 }
 
 ExprPtr on_held_object(const ExprPtr& expr) {
-  return expr->as<Variable>() != nullptr ? make_expr(kHeld[kObject]) : map_arguments(expr, on_held_object);
+  return expr->as<Variable>() != nullptr ? make_expr(kQuadColumns[kObject]) : map_arguments(expr, on_held_object);
 }
 
 /// Keeps the wanted columns, and one with blank nodes under another name: a node that comes in two replies of an
@@ -83,33 +80,34 @@ DerivedFetch::DerivedFetch(const View& view, const Request& request, Source& sou
 }
 
 void DerivedFetch::add_requests(const Way& way) {
-  TriplePattern open{Slot(kHeld[kSubject]), Slot(kHeld[kPredicate]), Slot(kHeld[kObject]), pattern_.graph};
+  TriplePattern open{Slot(kQuadColumns[kSubject]), Slot(kQuadColumns[kPredicate]), Slot(kQuadColumns[kObject]),
+                     pattern_.graph};
   // One position that is left open goes as keys: a product of two could be large.
   std::shared_ptr<const rdf::Batch> keys;
   if (const Variable* graph = open.graph ? open.graph->variable() : nullptr) {
     const rdf::Column* names = request_.keys ? request_.keys->find(*graph) : nullptr;
-    if (names != nullptr) keys = as_table(kHeld[kGraph], TermTable::without_repeats(*names));
-    open.graph = Slot(kHeld[kGraph]);
+    if (names != nullptr) keys = as_table(kQuadColumns[kGraph], TermTable::without_repeats(*names));
+    open.graph = Slot(kQuadColumns[kGraph]);
   }
   std::optional<Position> keyed;
   for (const Position i : {kPredicate, kObject, kSubject})
     keyed = way.choices[i] && !is_spelled_out(way, i) ? i : keyed;
-  if (keyed) keys = as_table(kHeld[*keyed], *way.choices[*keyed]);
+  if (keyed) keys = as_table(kQuadColumns[*keyed], *way.choices[*keyed]);
   // Keys are sent once and not for each alternative, but to a database, whose mapping rules most of those out.
   Way listed = way;
   std::vector<ExprPtr> filters = filters_;
   for (const Position i : {kPredicate, kObject}) {
     if (!keyed || !way.choices[i] || way.choices[i]->size() == 1 || source_.config().type == "sql") continue;
     if (i != keyed && is_spelled_out(way, i) && std::ranges::all_of(*way.choices[i], &Term::is_iri))
-      filters.push_back(is_among(kHeld[i], *way.choices[i]));
+      filters.push_back(is_among(kQuadColumns[i], *way.choices[i]));
     listed.choices[i].reset();
   }
   if (keyed) listed.choices[*keyed].reset();
   const std::vector<TriplePattern> patterns = spell_out(listed, open);
   for (const TriplePattern& held : patterns) {
     VariableSet variables = held.variables();
-    if (way.typed_end) variables = variables - VariableSet{kHeld[way.is_inverse() ? kSubject : kObject]};
-    if (ignores_subject_) variables = variables - VariableSet{kHeld[kSubject]};
+    if (way.typed_end) variables = variables - VariableSet{kQuadColumns[way.is_inverse() ? kSubject : kObject]};
+    if (ignores_subject_) variables = variables - VariableSet{kQuadColumns[kSubject]};
     Request& request =
         requests_.emplace_back(Request{.pattern = make_pattern(Bgp{{held}}),
                                        .variables = variables.list(),
@@ -126,7 +124,7 @@ rdf::Batch DerivedFetch::solutions(const rdf::Batch& matches, const TriplePatter
   std::array<size_t, 4> first_use{};
   for (size_t i = 0; i < slots.size(); ++i) first_use[i] = std::ranges::find(slots, slots[i]) - slots.begin();
   const std::vector<Slot> held_slots = slots_of(held);
-  const rdf::Columns columns(matches, kHeld);
+  const rdf::Columns columns(matches, kQuadColumns);
   std::array<rdf::Column, 4> found;
   std::vector<Triple> seen;
   const Term any_subject = Term::iri("urn:weft:subject");

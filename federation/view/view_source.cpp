@@ -6,27 +6,23 @@
 #include "federation/view/rewriting.h"
 
 namespace weft::federation {
-namespace {
 
 using async::Task;
 using sparql::TriplePattern;
 
-/// Patterns that match all the held triples from which a match of `seen` follows, and perhaps others.
-std::vector<TriplePattern> covering_patterns(const ViewSource& source, const TriplePattern& seen) {
+std::vector<TriplePattern> ViewSource::covering_patterns(const TriplePattern& seen) const {
   const Request request{sparql::make_pattern(sparql::Bgp{{seen}})};
-  const view::DerivedFetch fetch(*source.view(), request, source.held());
+  const view::DerivedFetch fetch(*view_, request, *held_);
   std::vector<TriplePattern> patterns;
   for (const Request& held : fetch.requests()) patterns.push_back(held.pattern->as<sparql::Bgp>()->triples.front());
   return patterns;
 }
 
-}  // namespace
-
 Task<std::vector<Estimate>> ViewSource::probe(std::vector<TriplePattern> patterns, Caller caller) {
   std::vector<TriplePattern> questions;
   std::vector<std::vector<size_t>> parts(patterns.size());
   for (size_t i = 0; i < patterns.size(); ++i) {
-    for (const TriplePattern& held : covering_patterns(*this, patterns[i])) {
+    for (const TriplePattern& held : covering_patterns(patterns[i])) {
       parts[i].push_back(std::ranges::find(questions, held) - questions.begin());
       if (parts[i].back() == questions.size()) questions.push_back(held);
     }
@@ -93,25 +89,6 @@ std::string ViewSource::describe(const Request& request) const {
     text.append("\n").append(held_->describe(held));
   }
   return text;
-}
-
-ViewedSplit::ViewedSplit(Source& endpoint)
-    : viewed_(dynamic_cast<const ViewSource*>(&endpoint)), split_(viewed_ != nullptr ? viewed_->held() : endpoint) {
-  if (viewed_ == nullptr) return;
-  const auto around = [&](Source& part) {
-    return std::make_unique<ViewSource>(endpoint.config(), std::shared_ptr<Source>(std::shared_ptr<void>(), &part),
-                                        viewed_->view());
-  };
-  ground_ = around(split_.without_blank_nodes());
-  blank_ = around(split_.with_blank_nodes());
-}
-
-bool ViewedSplit::cover(const TriplePattern& triple) {
-  bool in_time = true;
-  for (const TriplePattern& held : viewed_ != nullptr ? covering_patterns(*viewed_, triple) : std::vector{triple}) {
-    in_time &= split_.cover(held);
-  }
-  return in_time;
 }
 
 }  // namespace weft::federation

@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "federation/endpoint/blank_node_split.h"
 #include "federation/source.h"
 
 namespace weft::federation {
@@ -22,6 +21,9 @@ class ViewSource final : public Source {
   Source& held() const { return *held_; }
   const std::shared_ptr<const view::View>& view() const { return view_; }
 
+  /// Patterns that match all the held triples from which a match of `seen` follows, and perhaps others.
+  std::vector<sparql::TriplePattern> covering_patterns(const sparql::TriplePattern& seen) const;
+
   async::Task<> check(Caller caller) override { return held_->check(std::move(caller)); }
   async::Task<std::vector<Estimate>> probe(std::vector<sparql::TriplePattern> patterns, Caller caller) override;
   bool evaluates(const sparql::PatternPtr& pattern) const override;
@@ -37,22 +39,6 @@ class ViewSource final : public Source {
 
   std::shared_ptr<Source> held_;
   std::shared_ptr<const view::View> view_;
-};
-
-/// As BlankNodeSplit. If the endpoint has a view, that goes around each of the parts.
-class ViewedSplit {
- public:
-  explicit ViewedSplit(Source& endpoint);
-
-  Source& without_blank_nodes() { return ground_ ? *ground_ : split_.without_blank_nodes(); }
-  Source& with_blank_nodes() { return blank_ ? *blank_ : split_.with_blank_nodes(); }
-  [[nodiscard]] bool cover(const sparql::TriplePattern& triple);
-  void forget_reply() { split_.forget_reply(); }
-
- private:
-  const ViewSource* viewed_;
-  BlankNodeSplit split_;
-  std::unique_ptr<Source> ground_, blank_;
 };
 
 }  // namespace weft::federation

@@ -7,13 +7,13 @@
 #include <unordered_set>
 #include <vector>
 
+#include "federation/positions.h"
 #include "rdf/term.h"
 #include "rdf/vocabulary.h"
 
 /// Sources as a query sees them: in the shared vocabulary, and with what RDFS entails.
 namespace weft::federation::view {
 
-enum Position : uint8_t { kSubject, kPredicate, kObject };
 using Triple = std::array<rdf::Term, 3>;
 using Terms = std::vector<rdf::Term>;
 using TermSet = std::unordered_set<rdf::Term, rdf::TermHash>;

@@ -1,13 +1,13 @@
 #include "mediator/export/fetched_quads.h"
 
+#include "federation/positions.h"
 #include "federation/sinks.h"
 
 namespace weft::mediator {
 namespace {
 
+using federation::kQuadColumns;
 using federation::Source;
-
-const std::vector<rdf::Variable> kPositions = {"s", "p", "o", "g"};
 
 /// One pattern for all graphs where the source takes it, so that their blank nodes come in one reply.
 std::vector<sparql::PatternPtr> requests_for(const Source& source, bool named_graphs) {
@@ -21,7 +21,7 @@ std::vector<sparql::PatternPtr> requests_for(const Source& source, bool named_gr
 }
 
 void add_rows(const rdf::Batch& batch, federation::Standing standing, federation::QuadSink& sink) {
-  const rdf::Columns columns(batch, kPositions);
+  const rdf::Columns columns(batch, kQuadColumns);
   std::array<std::string, 4> texts;
   for (size_t row = 0; row < batch.rows; ++row) {
     for (size_t i = 0; i < texts.size(); ++i) {
@@ -35,7 +35,7 @@ void add_rows(const rdf::Batch& batch, federation::Standing standing, federation
 }  // namespace
 
 std::vector<sparql::TriplePattern> patterns_for_everything() {
-  const auto slot = [](size_t position) { return sparql::Slot(kPositions[position]); };
+  const auto slot = [](size_t position) { return sparql::Slot(kQuadColumns[position]); };
   return {{slot(0), slot(1), slot(2)}, {slot(0), slot(1), slot(2), slot(3)}};
 }
 

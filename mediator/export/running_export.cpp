@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "federation/view/view_source.h"
@@ -14,6 +15,7 @@ using federation::Estimate;
 using federation::RepeatFilter;
 using federation::Source;
 
+constexpr std::array kFormats = {Format::NTriples, Format::NQuads, Format::Turtle, Format::TriG};
 constexpr size_t kMaxShards = 1'000'000;
 /// More would only queue for the output.
 constexpr size_t kMaxThreads = 16;
@@ -27,7 +29,8 @@ async::Task<> probe_into(std::vector<Estimate>& estimates, Source& source, std::
 
 RunningExport::RunningExport(std::shared_ptr<Engine> engine, const ExportOptions& options)
     : engine_(std::move(engine)), options_(options) {
-  if (options.format < Format::NTriples) throw InputError("an export is written as nt, nq, ttl or trig");
+  if (std::ranges::count(kFormats, options.format) == 0)
+    throw InputError("an export is written as nt, nq, ttl or trig");
   if (options.shards < 1 || options.shard > options.shards || options.shards > kMaxShards) {
     throw InputError(
         fmt::format("there is no shard {}/{}: the N shards are 1/N to N/N, or 0/N to N-1/N, and N is at most {}",

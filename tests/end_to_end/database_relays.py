@@ -5,10 +5,9 @@ import os
 import select
 import socket
 import socketserver
-import threading
 from pathlib import Path
-from typing import Self
 
+from tests.support.loopback import LoopbackServer
 from tests.support.servers import Server, find_program, free_ports
 
 
@@ -29,25 +28,14 @@ class PgBouncer(Server):
         self._launch([find_program("pgbouncer", "pgbouncer", [Path("/usr/sbin")]), *account, "pool.ini"], "process up")
 
 
-class Firewall(socketserver.ThreadingTCPServer):
+class Firewall(LoopbackServer):
     """Passes on the bytes of each connection until it forgets that, and from then on drops them."""
 
-    daemon_threads = True
-
-    def __init__(self, server_port: int) -> None:
-        super().__init__(("127.0.0.1", 0), _Passage)
-        self.server_port = server_port
-        self.port = self.server_address[1]
+    def __init__(self, target_port: int) -> None:
+        super().__init__(_Passage)
+        self.target_port = target_port
         self.admits_new = True
         self.known: set[socket.socket] = set()
-
-    def __enter__(self) -> Self:
-        threading.Thread(target=self.serve_forever, args=(0.02,)).start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.shutdown()
-        self.server_close()
 
 
 class _Passage(socketserver.BaseRequestHandler):
@@ -56,7 +44,7 @@ class _Passage(socketserver.BaseRequestHandler):
     def handle(self) -> None:
         if self.server.admits_new:
             self.server.known.add(self.request)
-        with socket.create_connection(("127.0.0.1", self.server.server_port)) as far, contextlib.suppress(OSError):
+        with socket.create_connection(("127.0.0.1", self.server.target_port)) as far, contextlib.suppress(OSError):
             while data := (sender := select.select([self.request, far], [], [])[0][0]).recv(1 << 16):
                 if self.request in self.server.known:
                     (self.request if sender is far else far).sendall(data)

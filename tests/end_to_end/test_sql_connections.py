@@ -49,7 +49,7 @@ def test_settings_do_not_stay_with_the_other_clients_of_a_pooler(postgresql: Pos
 def test_each_host_of_a_list_is_tried_and_named(postgresql: PostgreSQL) -> None:
     with databases.create("postgresql", TABLE, Path.cwd()) as url, Firewall(postgresql.port) as silent:
         silent.admits_new = False
-        hosts = url.replace("@", f"@127.0.0.1:{silent.port},")
+        hosts = url.replace("@", f"@127.0.0.1:{silent.server_port},")
         assert rows_of(catalog_of(db=database(hosts + "?connect_timeout=2")), IDS) == ["1"]
     wrong = postgresql.url("absent").replace("@", f"@127.0.0.1:{free_ports(1)[0]},")
     assert_fails(run_query(catalog_of(db=database(wrong)), IDS), 1, wrong, 'database "absent" does not exist')
@@ -59,7 +59,7 @@ def test_each_host_of_a_list_is_tried_and_named(postgresql: PostgreSQL) -> None:
 def test_silent_network_costs_a_time_out_or_a_new_connection(kind: str) -> None:
     port = databases.mariadb().port if kind == "mariadb" else databases.postgresql().port
     with databases.create(kind, TABLE, Path.cwd()) as url, Firewall(port) as firewall, weft.Driver() as driver:
-        catalog = catalog_of(db=database(url.replace(str(port), str(firewall.port), 1))).absolute()
+        catalog = catalog_of(db=database(url.replace(str(port), str(firewall.server_port), 1))).absolute()
 
         def ask() -> weft.Outcome:
             return driver.query(catalog, IDS, format="tsv", settings={"request_timeout": "1s"}, timeout=30)

@@ -46,6 +46,17 @@ TEST(Mediator, CancellingOrDroppingResultsEndsTheQuery) {
   EXPECT_NE(dropped.begin(), Results::end());
 }
 
+TEST(Mediator, ResultsTellATimeOutFromOtherFailures) {
+  Results late = Mediator(Catalog().set("timeout", "10ms")).query(endless_query());
+  EXPECT_THROW(count_rows(late), Error);
+  EXPECT_TRUE(late.has_timed_out());
+
+  Results cancelled = Mediator(Catalog()).query(endless_query());
+  cancelled.cancel();
+  EXPECT_THROW(count_rows(cancelled), Cancelled);
+  EXPECT_FALSE(cancelled.has_timed_out());
+}
+
 TEST(Mediator, WritingGoesOnFromTheRowThatTheIteratorIsAt) {
   Results results = Mediator(Catalog()).query("SELECT * { VALUES ?n { 1 2 3 } } ORDER BY ?n");
   ++results.begin();

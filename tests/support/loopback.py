@@ -1,9 +1,10 @@
-"""What the tests' own HTTP servers share."""
+"""What the tests' own servers share."""
 
 import contextlib
 import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import BaseRequestHandler
 from typing import Self
 
 
@@ -12,7 +13,7 @@ class LoopbackServer(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, handler: type[BaseHTTPRequestHandler]) -> None:
+    def __init__(self, handler: type[BaseRequestHandler]) -> None:
         super().__init__(("127.0.0.1", 0), handler)
 
     def __enter__(self) -> Self:

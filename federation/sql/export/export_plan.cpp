@@ -4,14 +4,13 @@
 
 #include <map>
 
+#include "federation/positions.h"
 #include "federation/sql/scans/overlap.h"
 #include "federation/sql/scans/unique_keys.h"
 #include "rdf/xsd/decimal.h"
 
 namespace weft::federation::sql {
 namespace {
-
-const std::vector<rdf::Variable> kPositions = {"s", "p", "o", "g"};
 
 /// The rules, with each quad in the graphs that a query would see it in.
 std::vector<Rule> exported_rules(const MappedDatabase& database, bool named_graphs) {
@@ -51,7 +50,7 @@ std::vector<bool> find_repeats(const std::vector<Rule>& rules, const ExportReque
   std::vector<bool> repeats = request.held_elsewhere(patterns);
   const std::vector<bool> overlaps = overlapping(branches);
   for (size_t i = 0; i < rules.size(); ++i) {
-    if (overlaps[i] || !rows_differ_on(branches[i], kPositions)) repeats[i] = true;
+    if (overlaps[i] || !rows_differ_on(branches[i], kQuadColumns)) repeats[i] = true;
   }
   return repeats;
 }
