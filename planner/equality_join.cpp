@@ -23,11 +23,11 @@ void hash_on_equalities(const ExprPtr& condition, PlanPtr& left, PlanPtr& right,
     if (!equality) continue;
     const Variable key = fresh.next();
     const auto keyed = [&](const PlanPtr& side, const ExprPtr& value) {
-      // An unbound key would meet every row; a value that is an error equals nothing.
+      // An unbound key meets every row; a value that is an error equals nothing.
       const ExprPtr or_false =
-          make_call(Function::Coalesce, {equality->by_value ? make_call(Function::EqualityKey, {value}) : value,
-                                         make_expr(rdf::OwnedTerm(rdf::Term::boolean(false)))});
-      return make_plan(op::Extend{side, key, or_false});
+          make_call(Function::Coalesce, {value, make_expr(rdf::OwnedTerm(rdf::Term::boolean(false)))});
+      return make_plan(
+          op::Extend{side, key, equality->by_value ? make_call(Function::EqualityKey, {or_false}) : or_false});
     };
     left = keyed(left, equality->left);
     right = keyed(right, equality->right);

@@ -1,19 +1,14 @@
 // Takes docs/web-page.png of the demo. Run scripts/demo and scripts/test once, and then `node scripts/screenshot.mjs`.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import process from "node:process";
 import { chromium } from "playwright-core";
 
-// The page shows the database's whole path, which should not be that of somebody's checkout.
-const demo = mkdtempSync("/tmp/demo");
-cpSync("examples/demo", demo, { recursive: true });
+const demo = "examples/demo";
 const server = spawn(resolve(process.env.WEFT_BIN ?? "build/bin", "weft"), ["serve", "-c", "catalog.toml"], { cwd: demo });
-process.on("exit", () => {
-  server.kill();
-  rmSync(demo, { recursive: true });
-});
+process.on("exit", () => server.kill());
 const [greeting] = await once(server.stderr, "data");
 const address = String(greeting).match(/web page at (\S+)/)?.[1];
 if (!address) throw new Error(greeting);

@@ -30,7 +30,8 @@ class InputFile {
   std::unique_ptr<ZSTD_DCtx_s, size_t (*)(ZSTD_DCtx_s*)> zstd_;
   std::vector<char> packed_;
   std::span<const char> unread_;
-  bool is_in_frame_ = false;
+  /// Also before the first, for an empty file is one that was cut.
+  bool is_in_frame_ = true;
 };
 
 }  // namespace weft::rdf

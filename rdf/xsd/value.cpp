@@ -51,7 +51,10 @@ std::optional<bool> equal(const Value& a, const Value& b) {
 Term equality_key(const Value& value) {
   if (const auto* number = value.as<Number>()) {
     // The coarsest type to which a comparison may promote it. Adding 0 turns -0 into 0.
-    return Term::integer(std::bit_cast<int32_t>(static_cast<float>(number->to_double()) + 0.0F));
+    const auto coarse = static_cast<float>(number->to_double());
+    // Just beside the middle of two floats, it equals one float and a double that rounds to the other.
+    if (number->is_exact() && number->exact().to_float() != coarse) return {};
+    return Term::integer(std::bit_cast<int32_t>(coarse + 0.0F));
   }
   if (const auto* moment = value.as<DateTime>()) return Term::integer(moment->seconds());
   if (const auto* truth = value.as<bool>()) return Term::boolean(*truth);

@@ -30,7 +30,8 @@ struct Value {
 /// SPARQL's `=`. Nothing for an error. Values of two known types differ, but nothing is known of a literal with an
 /// unknown datatype or an invalid spelling, except that it equals itself.
 std::optional<bool> equal(const Value& a, const Value& b);
-/// The same term for any two values that are `equal`, and mostly another for others.
+/// The same term for any two values that are `equal`, and mostly another for others. Unbound for the rare
+/// number that has no such term, and must be compared with all.
 Term equality_key(const Value& value);
 /// SPARQL's `<`. Nothing for an error, and unordered for NaN.
 std::optional<std::partial_ordering> order(const Value& a, const Value& b);

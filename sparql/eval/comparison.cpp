@@ -100,21 +100,24 @@ class Candidates {
   bool empty() const { return all_.empty(); }
 
   void add(const Value& constant) {
-    by_key_[equality_key(constant)].push_back(all_.size());
+    const Term key = equality_key(constant);
+    by_key_[key].push_back(all_.size());
     all_.push_back(constant);
-    has_unknown_ |= constant.is_unknown() || !constant.term.is_bound();
+    has_odd_one_ |= constant.is_unknown() || !key.is_bound();
     if (const auto* day = day_of(constant)) (day->zone_minutes ? has_day_with_zone_ : has_day_without_zone_) = true;
   }
 
   void compare(Truth& so_far, const Value& value) const {
-    if (const auto alike = empty() ? by_key_.end() : by_key_.find(equality_key(value)); alike != by_key_.end()) {
+    if (empty()) return;
+    const Term key = equality_key(value);
+    if (const auto alike = by_key_.find(key); alike != by_key_.end()) {
       for (const size_t index : alike->second) add_candidate(so_far, value, all_[index]);
     }
-    // Only with these can a value that equals none be an error.
+    // Only with these can one that has another key be equal, or an error.
     const auto* day = day_of(value);
     const bool zones_differ = day != nullptr && (day->zone_minutes ? has_day_without_zone_ : has_day_with_zone_);
-    if (!has_unknown_ && !value.is_unknown() && !zones_differ) return;
-    for (size_t i = 0; i < all_.size() && so_far == Truth::False; ++i) add_candidate(so_far, value, all_[i]);
+    if (!has_odd_one_ && !value.is_unknown() && key.is_bound() && !zones_differ) return;
+    for (size_t i = 0; i < all_.size() && so_far != Truth::True; ++i) add_candidate(so_far, value, all_[i]);
   }
 
  private:
@@ -124,7 +127,7 @@ class Candidates {
 
   std::vector<Value> all_;
   boost::unordered_flat_map<Term, std::vector<size_t>, rdf::TermHash> by_key_;
-  bool has_unknown_ = false, has_day_with_zone_ = false, has_day_without_zone_ = false;
+  bool has_odd_one_ = false, has_day_with_zone_ = false, has_day_without_zone_ = false;
 };
 
 class InNode final : public TestNode {

@@ -74,5 +74,6 @@ def test_an_export_in_zstd_can_be_read_unless_it_is_cut() -> None:
     output_of(weft.run("export", "-s", "data.nt", "-o", "all.nq.zst"))
     count = ["query", "-s", "all.nq.zst", "-e", "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"]
     assert output_of(weft.run(*count)).split() == ["?n", "30000"]
-    Path("all.nq.zst").write_bytes(Path("all.nq.zst").read_bytes()[:-5])
-    assert "zstd data is cut short" in weft.run(*count).error
+    for kept in (-5, 0):
+        Path("all.nq.zst").write_bytes(Path("all.nq.zst").read_bytes()[:kept])
+        assert "zstd data is cut short" in weft.run(*count).error

@@ -201,15 +201,17 @@ class SqliteConnection final : public Connection {
 
 class SqliteDriver final : public Driver {
  public:
-  explicit SqliteDriver(std::filesystem::path file) : file_(std::move(file)) {}
+  explicit SqliteDriver(const std::filesystem::path& file)
+      : address_("sqlite:" + file.lexically_normal().string()), file_(std::filesystem::absolute(file)) {}
 
-  std::string address() const override { return "sqlite:" + file_.string(); }
+  std::string address() const override { return address_; }
   const Dialect& dialect() const override { return kSqlite; }
   std::unique_ptr<Connection> connect(const Patience& patience) const override {
     return std::make_unique<SqliteConnection>(file_, patience);
   }
 
  private:
+  std::string address_;
   std::filesystem::path file_;
 };
 
@@ -219,7 +221,7 @@ std::unique_ptr<Driver> make_sqlite_driver(const SourceConfig& config) {
   std::string_view path = std::string_view(config.url).substr(config.url.find(':') + 1);
   if (path.starts_with("//")) path.remove_prefix(2);
   if (path.empty()) throw InputError("the 'url' names no file; write it as sqlite:PATH");
-  return std::make_unique<SqliteDriver>(std::filesystem::absolute(config.directory / path));
+  return std::make_unique<SqliteDriver>(config.directory / path);
 }
 
 }  // namespace weft::federation::sql
