@@ -69,8 +69,8 @@ class Printer {
 
   Sql print(const ContainsText& test) const {
     const Sql text = compose(test.column->type == ValueType::Text ? "{}" : dialect_.as_text, {read(test.column)});
-    const Sql found = compose(test.at_start ? "{} = 1" : "{} > 0",
-                              {compose(dialect_.position, {text, Sql(Parameter{test.part, "text"})})});
+    Sql found = compose(test.at_start ? "{} = 1" : "{} > 0",
+                        {compose(dialect_.position, {text, Sql(Parameter{test.part, "text"})})});
     if (test.column->type == ValueType::Text || test.column->strict) return found;
     // What is not an integer may be spelled otherwise than it is cast.
     return compose("({0} <> CAST({0} AS integer) OR {1})", {read(test.column), found});

@@ -61,7 +61,7 @@ DerivedFetch::DerivedFetch(const View& view, const Request& request, Source& sou
   if (const Variable* subject = pattern_.subject.variable(); subject != nullptr && request.distinct) {
     ignores_subject_ = std::ranges::count(slots_of(pattern_), pattern_.subject) == 1 &&
                        std::ranges::count(request.variables, *subject) == 0 &&
-                       !(request.keys && request.keys->find(*subject) != nullptr);
+                       (!request.keys || request.keys->find(*subject) == nullptr);
   }
   for (const ExprPtr& filter : request.filters) {
     const Variable* object = pattern_.object.variable();

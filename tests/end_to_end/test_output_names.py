@@ -67,7 +67,7 @@ def test_map_keeps_a_copy_of_the_mapping_that_it_replaces() -> None:
 
 def test_rdf_xml_carries_names_in_other_scripts_and_refuses_its_own_syntax() -> None:
     triples = "".join(f"<x:s> <x:p/{name}> <x:o> .\n" for name in ("название", "データ", "名前"))
-    output_of(weft.run("query", "-s", turtle_file("data.ttl", triples), "-e", "CONSTRUCT WHERE { ?s ?p ?o }", "-o", "a.rdf"))
+    output_of(weft.run(*EVERYTHING, "-s", turtle_file("data.ttl", triples), "-o", "a.rdf"))
     assert sorted(output_of(weft.run("export", "-s", "a.rdf")).splitlines(keepends=True)) == triples.splitlines(True)
     item = "CONSTRUCT { <x:s> <http://www.w3.org/1999/02/22-rdf-syntax-ns#li> 1 } {}"
     assert_fails(weft.run("query", "-e", item, "-f", "rdfxml"), 1, "RDF/XML cannot carry")

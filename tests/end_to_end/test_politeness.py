@@ -149,5 +149,6 @@ def test_retry_after_on_a_success_holds_nothing_back() -> None:
     with (oxigraph.store(data) as store,
           relay_to(store.url("json"), lambda reply: replace(reply, headers={"Retry-After": "60"})) as relay):
         catalog = catalog_of(shop=endpoint_source(relay.url, parallel_requests=1))
-        assert len(rows_of(catalog, "SELECT * { ?item :price ?price; :stock ?stock }", *BY_KEYS, "--set", "batch_rows=100",
-                           "--set", "rules_off=exclusive_groups,whole_subqueries", "--set", "timeout=20s")) == 20_000
+        rows = rows_of(catalog, "SELECT * { ?item :price ?price; :stock ?stock }", *BY_KEYS, "--set", "batch_rows=100",
+                       "--set", "rules_off=exclusive_groups,whole_subqueries", "--set", "timeout=20s")
+    assert len(rows) == 20_000

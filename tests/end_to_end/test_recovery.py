@@ -90,7 +90,8 @@ def test_blank_nodes_behind_a_row_cap_fail_by_name() -> None:
 def test_a_partial_answer_exits_with_3_and_names_the_missing_source() -> None:
     catalog = catalog_of(shop=file_source("shop.ttl", ":item1 :price 5 ."),
                          depot=endpoint_source("http://127.0.0.1:1/"))
-    assert weft.run("explain", "--analyze", "-c", catalog, "-e", "ASK { ?s ?p 0.5 }", "--set", "on_error=partial").status == 3
+    plan = weft.run("explain", "--analyze", "-c", catalog, "-e", "ASK { ?s ?p 0.5 }", "--set", "on_error=partial")
+    assert plan.status == 3
     outcome = run_query(catalog, SCAN, "--set", "on_error=partial")
     assert (outcome.status, outcome.output) == (3, "?price\n5\n")
     assert "partial" in outcome.error and "depot" in outcome.error

@@ -92,8 +92,8 @@ def test_lost_connection_is_replaced_whatever_state_the_odbc_driver_gives() -> N
 def test_export_over_odbc_keeps_no_writer_waiting() -> None:
     script = "CREATE TABLE t (id INTEGER PRIMARY KEY, v INTEGER); INSERT INTO t SELECT seq, 0 FROM seq_1_to_50000"
     with databases.create("mariadb", script, Path.cwd()) as url:
-        command: list[str | Path] = [weft.program("weft"), "export", "-c", catalog_of(db=database(mariadb_over_odbc(url)))]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as export:
+        catalog = catalog_of(db=database(mariadb_over_odbc(url)))
+        with subprocess.Popen([weft.program("weft"), "export", "-c", catalog], stdout=subprocess.PIPE) as export:
             assert export.stdout and export.stdout.readline()
             databases.execute("mariadb", url, "SET innodb_lock_wait_timeout = 1; UPDATE t SET v = 1 WHERE id = 1")
             assert len(export.stdout.readlines()) == 149_999
@@ -106,7 +106,8 @@ def test_user_replaces_that_of_an_odbc_url_and_sees_what_it_may_read(postgresql:
         assert rows_of(catalog, IDS) == ['"ann.lee"']
         assert rows_of(catalog_of(db=database(url, user="ann.lee")), IDS) == ["1"]
         denied = write("map.ttl", R2RML_PROLOGUE + '[] rr:logicalTable [rr:tableName "hidden"]; rr:subject :s.')
-        assert_fails(run_query(catalog_of(db=database(url, user="ann.lee", mapping=denied)), IDS), 2, "permission denied")
+        catalog = catalog_of(db=database(url, user="ann.lee", mapping=denied))
+        assert_fails(run_query(catalog, IDS), 2, "permission denied")
 
 
 def test_direct_mapping_leaves_out_a_table_that_may_only_be_written() -> None:
@@ -124,8 +125,8 @@ def test_long_keys_are_cut_to_fit_a_packet() -> None:
     with databases.create("mariadb", script, Path.cwd()) as url:
         databases.mariadb().execute("SET GLOBAL max_allowed_packet = 2000000")
         try:
-            outcome = run_query(catalog_of(db=database(url), keys=keys),
-                                "SELECT (COUNT(?row) AS ?n) { :s :key ?k OPTIONAL { ?row <x:t#k> ?k } }", "--set", "join=bind")
+            query = "SELECT (COUNT(?row) AS ?n) { :s :key ?k OPTIONAL { ?row <x:t#k> ?k } }"
+            outcome = run_query(catalog_of(db=database(url), keys=keys), query, "--set", "join=bind")
         finally:
             databases.mariadb().execute("SET GLOBAL max_allowed_packet = DEFAULT")
     assert output_of(outcome) == "?n\n1\n"
@@ -172,7 +173,7 @@ def test_sqlite_file_that_needs_writing_says_why() -> None:
 
 
 def test_mariadb_joins_by_an_index_where_it_has_one() -> None:
-    script = """CREATE TABLE t (id INTEGER PRIMARY KEY, boss INTEGER, pay INTEGER, FOREIGN KEY (boss) REFERENCES t (id));
+    script = """CREATE TABLE t (id INTEGER PRIMARY KEY, boss INT, pay INT, FOREIGN KEY (boss) REFERENCES t (id));
         INSERT INTO t SELECT seq, nullif(seq DIV 3, 0), seq FROM seq_1_to_20000; ANALYZE TABLE t;"""
     rows_read = "SELECT variable_value FROM information_schema.global_status WHERE variable_name = 'ROWS_READ'"
     query = "SELECT ?pay { ?a <x:t#ref-boss> <x:t/id=7> . ?b <x:t#ref-boss> ?a; <x:t#pay> ?pay }"

@@ -334,6 +334,7 @@ def test_start_of_an_iri_is_tested_on_the_digits_of_its_key(kind: str, tmp_path:
     with databases.create(kind, script, tmp_path) as url:
         catalog = catalog_of(tmp_path, url, mapping="map.ttl")
         catalog.write_text(catalog.read_text() + '[server.users.ann]\ntoken = "t"\ngraphs = ["x:g/17*"]\n')
-        answer, plan = (weft.run(command, "-c", catalog, "--user", "ann", "-e", query) for command in ("query", "explain"))
+        answer, plan = (weft.run(command, "-c", catalog, "--user", "ann", "-e", query)
+                        for command in ("query", "explain"))
     assert answer.output.split() == ["?id", "17", "170"], answer.error
     assert ("'17') = 1" in plan.output) == (kind != "odbc")

@@ -142,7 +142,8 @@ def test_schema_that_does_not_exist_is_no_empty_source() -> None:
 def test_long_keys_are_cut_to_fit_a_statement() -> None:
     keys = file_source("keys.ttl", "".join(f':s :key "{number:0600}".\n' for number in range(4000)))
     with Replay(in_turn()) as server:
-        output_of(run_query(server.catalog(keys=keys), "SELECT * { :s :key ?k OPTIONAL { ?s :name ?k } }", "--set", "join=bind"))
+        query = "SELECT * { :s :key ?k OPTIONAL { ?s :name ?k } }"
+        output_of(run_query(server.catalog(keys=keys), query, "--set", "join=bind"))
     assert 100_000 < max(map(len, server.statements)) < 1_000_000
 
 

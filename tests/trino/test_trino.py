@@ -78,3 +78,12 @@ def test_time_out_cancels_the_statement(tmp_path: Path) -> None:
     deadline = time.monotonic() + weft.PATIENCE_SECONDS
     while not trino.execute("SELECT 1 FROM queries WHERE error_code = 'USER_CANCELED' AND query LIKE '%max(a%'"):
         assert time.monotonic() < deadline, "the statement is still running"
+
+
+def test_missing_schema_is_told_from_an_empty_one() -> None:
+    trino = databases.trino()
+    trino.execute("CREATE SCHEMA memory.empty")
+    asked = {schema: weft.run("query", "-s", trino.url("memory", schema), "-e", "ASK { ?s ?p ?o }")
+             for schema in ("empty", "absent")}
+    assert asked["empty"].output == "false\n", asked["empty"].error
+    assert asked["absent"].status == 1 and "no such schema" in asked["absent"].error

@@ -47,7 +47,7 @@ std::string postgresql_address(PostgreSqlOptions options) {
   std::istringstream ports(options["port"]);
   for (std::string host, port; std::getline(hosts, host, ',');) {
     std::getline(ports, port, ',');  // One port may stand for all hosts.
-    address += host + (port.empty() ? "" : ":" + port) + (hosts.eof() ? "" : ",");
+    address.append(host).append(port.empty() ? "" : ":").append(port).append(hosts.eof() ? "" : ",");
   }
   return address + "/" + options["dbname"];
 }

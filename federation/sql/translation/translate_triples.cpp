@@ -123,6 +123,7 @@ Relation Translator::united(const std::vector<Branch>& branches, const sparql::P
 
   united_branches_ |= branches.size() > 1;
   std::vector<Relation> relations;
+  relations.reserve(branches.size());
   for (const Branch& one : branches) relations.push_back(branch(one, nullptr));
   Relation all = unite(std::move(relations), repeats ? pattern.possible : need.variables, aliases_, dialect_);
   return repeats ? distinct(std::move(all), pattern.possible) : all;
