@@ -39,26 +39,30 @@ ExprPtr argument_of(Function function, const ExprPtr& expr) {
   return call != nullptr && call->function == function ? call->arguments[0] : nullptr;
 }
 
+/// A comparison that stands alone is tested on its compressed columns, where it loses whole numbers if the bound is
+/// none. What it holds as text, such as -INF or a date before the year 1, lies above all numbers and dates, and passes
+/// `or_odd`.
+ExprPtr compared(Side side, const ExprPtr& variable, const ExprPtr& limit, const ExprPtr& or_odd) {
+  return disjunction({make_call(side == Side::Below ? LessOrEqual : GreaterOrEqual, {variable, limit}), or_odd});
+}
+
 /// With a bound that is a little wider, it matters neither whether it compares as floats, doubles or decimals, nor that
-/// it holds more places than it prints. -INF is held as text, and so above all numbers.
+/// it holds more places than it prints.
 ExprPtr numbers_on(Side side, const ExprPtr& variable, double bound) {
   if (!(std::abs(bound) < 1e15)) return nullptr;
   const double slack = 0.001 + std::abs(bound) / 1e6;
   const std::string wider = fmt::format("{:.3f}", side == Side::Below ? bound + slack : bound - slack);
-  const ExprPtr limit = constant(Term::view(TermType::Decimal, wider));
-  if (side == Side::Above) return make_call(GreaterOrEqual, {variable, limit});
-  return disjunction({make_call(LessOrEqual, {variable, limit}), negated(IsNumeric, variable)});
+  return compared(side, variable, constant(Term::view(TermType::Decimal, wider)), negated(IsNumeric, variable));
 }
 
-/// Two days wider, for the zones. A date that it cannot parse, such as one before the year 1, is held as text.
+/// Two days wider, for the zones.
 ExprPtr dates_on(Side side, const ExprPtr& variable, const DateTime& bound) {
   using namespace std::chrono;
   if (bound.type > DateTime::Type::Date || bound.year < 1600 || bound.year > 9900) return nullptr;
   const year_month_day date(floor<days>(sys_seconds(seconds(bound.seconds()))) + days(side == Side::Below ? 3 : -2));
   const ExprPtr limit = day(fmt::format("{}-{:02}-{:02}", static_cast<int>(date.year()),
                                         static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day())));
-  if (side == Side::Above) return make_call(GreaterOrEqual, {variable, limit});
-  return disjunction({make_call(LessOrEqual, {variable, limit}), make_call(Greater, {variable, day("9999-12-01")})});
+  return compared(side, variable, limit, make_call(Greater, {variable, day("9999-12-01")}));
 }
 
 ExprPtr values_on(Side side, const ExprPtr& variable, Term bound) {

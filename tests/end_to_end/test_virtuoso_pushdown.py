@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.end_to_end.commands import answer_to, catalog_of, endpoint_source, output_of, turtle_file
+from tests.end_to_end.commands import answer_to, catalog_of, endpoint_source, output_of, rows_of, turtle_file
 from tests.support import weft
 from tests.support.servers import Virtuoso
 from tests.support.terms import PROLOGUE
@@ -90,3 +90,19 @@ def test_a_row_cap_and_a_blank_subject_lose_nothing(virtuoso: Virtuoso, query: s
     virtuoso.load(turtle_file("some.ttl", "".join(triples[:40])), graphs[1])
     catalog = catalog_of(items=endpoint_source(virtuoso.endpoint(*graphs) + "&maxrows=450"))
     assert len(answer_to(catalog, query).solutions) == rows
+
+
+@pytest.mark.parametrize("suffix", ["", ".0", "e0"], ids=["integers", "decimals", "doubles"])
+def test_a_filter_beside_keys_loses_nothing_of_a_compressed_column(suffix: str) -> None:
+    values = [n * n * 7919 % 61 for n in range(20_000)]
+    keys = range(0, len(values), 23)
+    listed = " ".join(f":item{n}" for n in keys)
+    wanted = {"?v > 54.5": range(55, 61), "?v < 5": range(5), "?v IN (1, 4)": (1, 4), "?v = 9": (9,)}
+    with Virtuoso() as virtuoso:
+        triples = "".join(f":item{n} :days {value}{suffix} .\n" for n, value in enumerate(values))
+        virtuoso.load(turtle_file("days.ttl", triples), "urn:days")
+        virtuoso.execute("checkpoint")
+        catalog = catalog_of(items=endpoint_source(virtuoso.endpoint("urn:days")))
+        for condition, passing in wanted.items():
+            query = f"SELECT ?s {{ VALUES ?s {{ {listed} }} ?s :days ?v FILTER ({condition}) }}"
+            assert rows_of(catalog, query) == sorted(f":item{n}" for n in keys if values[n] in passing)
