@@ -34,8 +34,6 @@ from tests.support.servers import Virtuoso
 
 ONE_STORE = "one store"
 MEMBERS_OF_ONE_SERVER = 20
-# A slow query is repeated less often: no further run starts once its runs have taken this long together.
-BUDGET_SECONDS = 10
 
 
 def key_and_value(text: str) -> tuple[str, str]:
@@ -49,6 +47,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--queries", nargs="+", metavar="PATTERN", default=["*"], help="names of queries, with wildcards")
     add("--delays", nargs="+", metavar="MS", type=float, default=[0, 20], help="added to a request (default: 0 20)")
     add("--repeats", metavar="N", type=int, default=5, help="timed runs of each query (default: 5)")
+    add("--budget", metavar="SECONDS", type=float, default=10,
+        help="no further run of a query starts once its runs have taken this long (default: 10)")
     add("--timeout", metavar="SECONDS", type=float, default=60, help="for one run (default: 60)")
     add("--set", metavar="KEY=VALUE", type=key_and_value, action="append", default=[], help="a setting of weft")
     add("--analyzed", action="store_true", help='also time weft with changes = "never", after weft analyze')
@@ -136,7 +136,7 @@ def measure(engine: Engine, query: str, expected: list[answers.Row], federation:
             options: argparse.Namespace) -> Measurement | str:
     """The best run after a warm-up, or what went wrong. A first run that uses up the budget is the only one."""
     runs: list[Measurement] = []
-    while len(runs) <= options.repeats and sum(run.seconds for run in runs) < BUDGET_SECONDS:
+    while len(runs) <= options.repeats and sum(run.seconds for run in runs) < options.budget:
         federation.proxy.take_traffic()
         try:
             run = engine.run(query, federation.folder / "answer.json", options.timeout)
