@@ -3,7 +3,9 @@
 import time
 from pathlib import Path
 
-from tests.differential.campaign import Campaign
+import pytest
+
+from tests.differential.campaign import SETTINGS, Campaign
 from tests.differential.mappings import MappedTables
 from tests.end_to_end.test_export import assert_holds, export, mapped
 from tests.support import databases, oxigraph, weft
@@ -22,7 +24,9 @@ VALUES = [
 ]
 
 
-def test_generated_queries_agree_with_one_store() -> None:
+def test_generated_queries_agree_with_one_store(monkeypatch: pytest.MonkeyPatch) -> None:
+    # With one statement for each key, a query may take minutes here.
+    monkeypatch.setitem(SETTINGS, "join", ["auto", "auto", "hash", "bind"])
     with Campaign(["trino"], database_share=1) as campaign:
         for difference in campaign.run(seed=1, queries=200):
             raise AssertionError(campaign.as_case(difference, shrunk=False))
