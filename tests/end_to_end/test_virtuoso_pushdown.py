@@ -12,7 +12,8 @@ from tests.support.terms import PROLOGUE
 
 ITEMS = 2500
 # Each is stored, compared or spelled in a way of its own.
-ODD_VALUES = r"""0.000000000000000001  1.0  true  "1"  "1"^^xsd:string  "1"@en  "1"^^:unit  :one  []  "7"^^xsd:short  "300000"^^xsd:byte
+ODD_VALUES = r"""0.000000000000000001  1.0  true  "1"  "1"^^xsd:string  "1"@en  "1"^^:unit  :one  []
+    "7"^^xsd:short  "300000"^^xsd:byte
     "-INF"^^xsd:double  "INF"^^xsd:double  "NaN"^^xsd:double  "P1D"^^xsd:duration  "2026"^^xsd:gYear
     "0000-01-01"^^xsd:date  "12025-06-01"^^xsd:date  "2030-01-01"^^xsd:date  "2020-06-01T24:00:00"^^xsd:dateTime
     "2024-01-02T01:00:00+14:00"^^xsd:dateTime  "\u212Aey"  "\u017Fun"  "\u0130x"  "é-key"  "KEY"@en  "zz"^^:unit
