@@ -6,7 +6,6 @@ target_sources(weft_federation PRIVATE
   engine_services.cpp
   exact_doubles.cpp
   fan.cpp
-  iri_table_reader.cpp
   narrowing.cpp
   paging.cpp
   portable.cpp
@@ -16,5 +15,7 @@ target_sources(weft_federation PRIVATE
   request_form.cpp
   select.cpp
   shared_request.cpp
+  turtle_form.cpp
+  turtle_reader.cpp
   whole_answer.cpp
 )

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "federation/endpoint/iri_table_reader.h"
+#include "federation/endpoint/turtle_reader.h"
 #include "federation/secrets.h"
 #include "rdf/results/reader.h"
 
@@ -18,20 +18,19 @@ using Kind = Fault::Kind;
 constexpr size_t kParsedBytes = size_t{64} << 10;
 
 std::string accept_header(Endpoint::Format format, const Profile& profile) {
-  if (format == Endpoint::Format::IriTable) return "text/tab-separated-values";
-  return format == Endpoint::Format::Fastest && profile.prefers_xml
+  if (format == Endpoint::Format::Turtle) return "text/turtle, */*;q=0.1";
+  return format == Endpoint::Format::Usual && profile.prefers_xml
              ? "application/sparql-results+xml, application/sparql-results+json;q=0.5"
              : "application/sparql-results+json, application/sparql-results+xml;q=0.5";
 }
 
 using MakeReader = std::unique_ptr<rdf::ResultReader> (*)(std::vector<rdf::Variable>, std::string);
 
-MakeReader reader_for(const SourceServer::Opened& opened, const Select& select) {
+MakeReader reader_for(const SourceServer::Opened& opened) {
   const std::string media_type = opened.head.media_type();
   const auto names = [&](std::string_view word) { return media_type.find(word) != std::string_view::npos; };
   if (names("json")) return rdf::make_json_reader;
   if (names("xml") && !names("html")) return rdf::make_xml_reader;
-  if (names("tab-separated") && select.only_iris) return make_iri_table_reader;
   throw Fault(Kind::Lasting,
               fmt::format("sent '{}' from {} in place of SPARQL results; check that its url is the endpoint, and "
                           "not a web page or a login",
@@ -88,8 +87,14 @@ bool Endpoint::has_sent_more_than(uint64_t rows) {
   return false;
 }
 
+Endpoint::Format Endpoint::fastest_format(const Select& select) const {
+  return profile().prefers_turtle && select.is_plain && !withholds_turtle_ ? Format::Turtle : Format::Usual;
+}
+
 Task<Endpoint::End> Endpoint::attempt(const Select& select, Format format, Sink& sink, Caller caller) {
-  const SelectText text = to_text(select);
+  const auto turtle = format == Format::Turtle ? std::make_unique<TurtleForm>(select) : nullptr;
+  const Select& sent = turtle ? turtle->select() : select;
+  const SelectText text = to_text(sent);
   try {
     // A form, because Virtuoso cuts a long GET without a word, and hangs on a query that is posted as it is.
     const std::string form = "query=" + form_encoded(text.query) + (dataset_.empty() ? "" : "&" + dataset_);
@@ -107,7 +112,11 @@ Task<Endpoint::End> Endpoint::attempt(const Select& select, Format format, Sink&
       End cut{.announced_cap = *cap};
       co_return cut;
     }
-    End end = co_await read_rows(opened, select, text, sink, caller);
+    if (turtle && opened.head.media_type() != "text/turtle") {
+      withholds_turtle_ = true;
+      throw rdf::MalformedResults("it is not Turtle");
+    }
+    End end = co_await read_rows(opened, sent, text, turtle.get(), sink, caller);
     server_.answered();
     co_return end;
   } catch (const HttpFailure& failure) {
@@ -119,10 +128,10 @@ Task<Endpoint::End> Endpoint::attempt(const Select& select, Format format, Sink&
   }
 }
 
-Task<Endpoint::End> Endpoint::read_rows(SourceServer::Opened& opened, const Select& select, const SelectText& text,
-                                        Sink& sink, Caller caller) {
+Task<Endpoint::End> Endpoint::read_rows(SourceServer::Opened& opened, const Select& sent, const SelectText& text,
+                                        TurtleForm* turtle, Sink& sink, Caller caller) {
   static std::atomic<uint64_t> replies = 0;
-  const MakeReader make_reader = reader_for(opened, select);
+  const MakeReader make_reader = turtle != nullptr ? make_turtle_reader : reader_for(opened);
   const auto reader = make_reader(text.variables, fmt::format("{}r{}", source_.config().blank_scope, ++replies));
   const bool respells_booleans = make_reader == rdf::make_json_reader && profile().numeric_json_booleans;
   const bool mends_xml = make_reader == rdf::make_xml_reader && profile().misescapes_xml;
@@ -130,7 +139,8 @@ Task<Endpoint::End> Endpoint::read_rows(SourceServer::Opened& opened, const Sele
   End end;
   const auto take_rows = [&] {
     rdf::Batch batch = reader->take();
-    batch.variables = select.variables;
+    batch.variables = sent.variables;
+    if (turtle != nullptr) turtle->restore(batch);
     if (respells_booleans) spell_booleans(batch);
     if (mends_xml && has_xml_literal(batch)) throw rdf::MalformedResults("it escapes XML literals twice");
     end.rows += batch.rows;
@@ -150,6 +160,8 @@ Task<Endpoint::End> Endpoint::read_rows(SourceServer::Opened& opened, const Sele
   }
   reader->finish();
   end.tail = take_rows();
+  end.is_proven_whole = turtle != nullptr;
+  if (turtle != nullptr && !turtle->is_whole()) throw rdf::MalformedResults("it lacks its last row");
   co_return end;
 }
 

@@ -5,6 +5,7 @@
 #include "federation/endpoint/exact_doubles.h"
 #include "federation/endpoint/profile.h"
 #include "federation/endpoint/select.h"
+#include "federation/endpoint/turtle_form.h"
 #include "federation/http/source_server.h"
 
 namespace weft::federation {
@@ -12,7 +13,8 @@ namespace weft::federation {
 /// The SPARQL protocol for one source: one query, one attempt. It also keeps what the replies have shown of the engine.
 class Endpoint {
  public:
-  enum class Format { Fastest, IriTable, Json };
+  /// If a reply cannot be read, the next of these may help. Usual is the faster of XML and JSON.
+  enum class Format { Turtle, Usual, Json };
 
   /// The end of a reply that was a whole document.
   struct End {
@@ -21,10 +23,13 @@ class Endpoint {
     uint64_t rows = 0;
     /// The endpoint said that it cut the reply at this many rows. None were read.
     std::optional<uint64_t> announced_cap;
+    /// The reply shows that no row cap cut it.
+    bool is_proven_whole = false;
   };
 
   Endpoint(const Source& source, Url url, Network& network, RedirectPolicy may_follow, size_t parallel_requests);
 
+  Format fastest_format(const Select& select) const;
   /// Throws Fault.
   async::Task<End> attempt(const Select& select, Format format, Sink& sink, Caller caller);
 
@@ -44,8 +49,9 @@ class Endpoint {
   ExactDoubles& exact_doubles() { return exact_doubles_; }
 
  private:
-  async::Task<End> read_rows(SourceServer::Opened& opened, const Select& select, const SelectText& text, Sink& sink,
-                             Caller caller);
+  /// `turtle` is null for the other formats.
+  async::Task<End> read_rows(SourceServer::Opened& opened, const Select& sent, const SelectText& text,
+                             TurtleForm* turtle, Sink& sink, Caller caller);
 
   const Source& source_;
   /// The parameters of the url that choose graphs, as a form. The protocol wants them beside the query.
@@ -55,6 +61,7 @@ class Endpoint {
   std::atomic<const Profile*> profile_;
   std::atomic<size_t> block_keys_ = SIZE_MAX;
   std::atomic<uint64_t> longest_reply_ = 0;
+  std::atomic<bool> withholds_turtle_ = false;
   ExactDoubles exact_doubles_;
 };
 

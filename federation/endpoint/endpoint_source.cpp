@@ -135,13 +135,6 @@ class EndpointSource final : public Source, public RangeProber {
 
   Task<> fetch_without_keys(Part part, Caller caller) {
     RequestForm::Checker checker(*this, *part.form, nullptr, *part.sink);
-    if (part.form->is_large() && endpoint_.profile().has_quoted_tsv) {
-      for (const Select& half : split_off_iri_rows(part.form->select(nullptr))) {
-        WholeAnswer answer(endpoint_, half, checker, caller);
-        co_await answer.fetch();
-      }
-      co_return;
-    }
     for (Select select = part.form->select(nullptr);; *select.limit *= 8) {
       WholeAnswer answer(endpoint_, select, checker, caller);
       co_await answer.fetch();

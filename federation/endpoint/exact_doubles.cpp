@@ -32,6 +32,15 @@ rdf::Term exact_term(rdf::Term cut, double value, rdf::Arena& arena) {
   return arena.literal(fmt::format("{}", exact), cut.type());
 }
 
+template <class Number>
+rdf::Term in_engine_spelling(rdf::Term term, rdf::Arena& arena) {
+  const auto value = number<double>(term);
+  if (!std::isfinite(value)) return term;
+  std::string cut = fmt::format("{:g}", value);
+  if (cut.find_first_of(".e") == std::string::npos) cut += ".0";
+  return exact_term<Number>(arena.literal(cut, term.type()), value, arena);
+}
+
 /// Calls `visit` with the predicate and the object of each triple pattern that has a variable as its object.
 void for_each_object(const Select& select, const std::function<void(std::string_view, const Variable&)>& visit) {
   any_pattern(select.pattern, [&](const Pattern& pattern) {
@@ -107,6 +116,11 @@ void ExactDoubles::repair(rdf::Batch& batch, const VariableSet& variables) {
   }
   batch.variables.resize(batch.variables.size() - 2 * variables.size());
   batch.columns.resize(batch.variables.size());
+}
+
+rdf::Term ExactDoubles::respelled(rdf::Term term, rdf::Arena& arena) {
+  if (term.type() == rdf::TermType::Float) return in_engine_spelling<float>(term, arena);
+  return term.type() == rdf::TermType::Double ? in_engine_spelling<double>(term, arena) : term;
 }
 
 }  // namespace weft::federation

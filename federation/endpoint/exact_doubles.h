@@ -22,6 +22,8 @@ class ExactDoubles {
   static Select with_repair_columns(Select select, const sparql::VariableSet& variables);
   /// Uses the repair columns, and drops them.
   static void repair(rdf::Batch& batch, const sparql::VariableSet& variables);
+  /// Spells a float or double that has all its digits as `repair` does. Any other term stays as it is.
+  static rdf::Term respelled(rdf::Term term, rdf::Arena& arena);
 
  private:
   std::mutex mutex_;

@@ -82,6 +82,24 @@ VariableSet merged_objects(const Request& request) {
          resource_variables(*request.pattern->as<Bgp>());
 }
 
+/// Two conditions, of which each row that binds all of `variables` passes just one.
+struct IriTests {
+  explicit IriTests(const VariableSet& variables) {
+    // Virtuoso takes !isIRI of a subject to be false, so the other test names what else a value can be.
+    std::vector<ExprPtr> is_iri;
+    std::vector<ExprPtr> is_other;
+    for (const Variable& variable : variables) {
+      is_iri.push_back(make_call(Function::IsIri, {make_expr(variable)}));
+      is_other.push_back(make_call(Function::IsBlank, {make_expr(variable)}));
+      is_other.push_back(make_call(Function::IsLiteral, {make_expr(variable)}));
+    }
+    all_iris = conjunction(std::move(is_iri));
+    any_other = disjunction(std::move(is_other));
+  }
+
+  ExprPtr all_iris, any_other;
+};
+
 /// IRIs merge rightly. Blank nodes go with the literals, so that they all come in one reply.
 Task<Narrowings> to_merged_rows(Endpoint& endpoint, const Request& request, Caller caller) {
   const VariableSet resources = resource_variables(*request.pattern->as<Bgp>());

@@ -57,6 +57,7 @@ Task<> WholeAnswer::fetch_blank_rows_apart() {
   const std::array conditions = {any_blank, conjunction(is_ground)};
   for (const ExprPtr& condition : conditions) {
     Select part{make_pattern(Filter{all, condition}), select_.variables};
+    part.is_plain = select_.is_plain;
     part.counted_rows = std::numeric_limits<double>::infinity();
     WholeAnswer answer(endpoint_, std::move(part), here, caller_);
     answer.must_fit_one_reply_ = condition == any_blank;
@@ -77,6 +78,8 @@ Task<> WholeAnswer::fetch_all_pages() {
 
 Task<rdf::Batch> WholeAnswer::fetch_page(const PatternPtr& pattern, uint64_t offset, uint64_t rows, Caller caller) {
   Select page{.pattern = pattern, .variables = select_.variables, .limit = rows, .offset = offset};
+  page.is_plain = select_.is_plain;
+  page.fills_limit = true;
   rdf::Batch batch = co_await collect(endpoint_, std::move(page), caller);
   if (rdf::has_blank_node(batch)) throw BlankNodeInPage();
   if (batch.rows != rows) throw cannot_page("its data changed meanwhile");

@@ -12,10 +12,10 @@ struct Profile {
   std::string_view server;
   /// The most keys in one request.
   size_t block_keys = 509;
-  /// XML is its fastest format that keeps terms.
+  /// It writes XML faster than JSON.
   bool prefers_xml = false;
-  /// Its TSV is CSV with tabs, which keeps only IRIs exact, but is several times faster to write than XML.
-  bool has_quoted_tsv = false;
+  /// It writes the Turtle of turtle_reader.h faster still.
+  bool prefers_turtle = false;
   /// It looks up a list of subjects with a list of predicates faster than a UNION with a branch for each predicate.
   bool prefers_predicate_lists = false;
 

@@ -60,6 +60,7 @@ RequestForm::RequestForm(const Request& request, const Profile& profile, bool un
       select_{request.pattern, request.variables, request.distinct, request.limit} {
   const auto* bgp = request.pattern->as<Bgp>();
   const Bgp* required = before_optional_values(*request.pattern);
+  select_.is_plain = required != nullptr;
   VariableSet resources = required != nullptr ? resource_variables(*required) : VariableSet();
   std::vector<ExprPtr> filters = conjuncts(narrowing.condition);
   for (const ExprPtr& filter : request.filters) {

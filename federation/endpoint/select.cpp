@@ -71,29 +71,6 @@ std::string identity_of(const Select& select) {
   return to_sparql(rename_variables(select.as_pattern(), number));
 }
 
-IriTests::IriTests(const VariableSet& variables) {
-  // Virtuoso takes !isIRI of a subject to be false, so the other test names what else a value can be.
-  std::vector<ExprPtr> is_iri;
-  std::vector<ExprPtr> is_other;
-  for (const Variable& variable : variables) {
-    is_iri.push_back(make_call(Function::IsIri, {make_expr(variable)}));
-    is_other.push_back(make_call(Function::IsBlank, {make_expr(variable)}));
-    is_other.push_back(make_call(Function::IsLiteral, {make_expr(variable)}));
-  }
-  all_iris = conjunction(std::move(is_iri));
-  any_other = disjunction(std::move(is_other));
-}
-
-std::array<Select, 2> split_off_iri_rows(const Select& select) {
-  const IriTests tests{VariableSet(select.variables)};
-  std::array halves = {select, select};
-  halves[0].counted_rows = halves[1].counted_rows = 0;
-  halves[0].pattern = make_pattern(Filter{select.pattern, tests.all_iris});
-  halves[0].only_iris = true;
-  halves[1].pattern = make_pattern(Filter{select.pattern, tests.any_other});
-  return halves;
-}
-
 PatternPtr count_of(PatternPtr pattern, const Variable& result) {
   return make_pattern(Group{std::move(pattern), {}, {Aggregate{.result = result}}});
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,8 +17,10 @@ struct Select {
   uint64_t offset = 0;
   /// About this many rows have been counted, so a reply with fewer may be cut.
   double counted_rows = 0;
-  /// Every value in the answer is an IRI.
-  bool only_iris = false;
+  /// The order of its rows does not matter, and it computes nothing but whole numbers.
+  bool is_plain = false;
+  /// It is known to have as many rows as `limit`.
+  bool fills_limit = false;
 
   /// As a sub-select.
   sparql::PatternPtr as_pattern() const;
@@ -34,14 +35,6 @@ SelectText to_text(const Select& select);
 
 /// The same for two queries that differ only in the names of their variables.
 std::string identity_of(const Select& select);
-
-/// Two conditions, of which each row that binds all of `variables` passes just one.
-struct IriTests {
-  explicit IriTests(const sparql::VariableSet& variables);
-  sparql::ExprPtr all_iris, any_other;
-};
-/// The rows that hold only IRIs, and the others. Every row must bind every variable.
-std::array<Select, 2> split_off_iri_rows(const Select& select);
 
 /// The number of rows of `pattern`, as the variable `result`.
 sparql::PatternPtr count_of(sparql::PatternPtr pattern, const rdf::Variable& result);

@@ -1,5 +1,7 @@
 #include "federation/endpoint/shared_request.h"
 
+#include <algorithm>
+
 #include "federation/sinks.h"
 
 namespace weft::federation {
@@ -20,7 +22,9 @@ Select as_one_select(std::span<const Branch> branches) {
     variables |= VariableSet(select.variables);
     all.operands.push_back(select.as_pattern());
   }
-  return {make_pattern(std::move(all)), variables.list()};
+  return {.pattern = make_pattern(std::move(all)),
+          .variables = variables.list(),
+          .is_plain = std::ranges::all_of(branches, [](const Branch& branch) { return branch.select.is_plain; })};
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ WholeAnswer::WholeAnswer(Endpoint& endpoint, Select select, Sink& sink, Caller c
       sink_(sink),
       caller_(std::move(caller)),
       delivered_(select_.variables),
-      format_(select_.only_iris ? Endpoint::Format::IriTable : Endpoint::Format::Fastest),
+      format_(endpoint.fastest_format(select_)),
       repaired_(endpoint.exact_doubles().expected(select_)) {}
 
 Task<rdf::Batch> WholeAnswer::collect(Endpoint& endpoint, Select select, Caller caller) {
@@ -98,7 +98,7 @@ Task<WholeAnswer::Outcome> WholeAnswer::fetch_from_endpoint(Divisible divisible)
 
   std::optional<uint64_t> cap = end.announced_cap;
   try {
-    if (!cap) cap = co_await unannounced_cap(end.rows);
+    if (!cap && !end.is_proven_whole) cap = co_await unannounced_cap(end.rows);
   } catch (const SourceError&) {
     // The count is a little larger than the request itself, and may be what the endpoint refuses.
     if (!may_divide()) throw;
@@ -117,7 +117,7 @@ Task<Endpoint::End> WholeAnswer::attempt_until_read(Divisible divisible) {
   for (int attempts = 1;;) {
     try {
       held_ = {};
-      const Select sent = ExactDoubles::with_repair_columns(select_, repaired_);
+      const Select sent = cuts_doubles() ? ExactDoubles::with_repair_columns(select_, repaired_) : select_;
       Endpoint::End end = co_await endpoint_.attempt(sent, format_, *this, caller_);
       if (end.announced_cap) co_return end;
       repair(end.tail);
@@ -141,17 +141,26 @@ bool WholeAnswer::prepare_retry(const Fault& fault, int attempts, Divisible divi
   if (fault.kind() == Kind::TimedOut)
     return fault.allows_retry(++timeouts) && (divisible == Divisible::No || delivered_.size() > 0);
   // XML cannot carry every character, and Virtuoso writes them all the same.
-  if (fault.kind() == Kind::Unreadable) format_ = Endpoint::Format::Json;
+  if (fault.kind() == Kind::Unreadable)
+    format_ = format_ == Endpoint::Format::Turtle ? Endpoint::Format::Usual : Endpoint::Format::Json;
   return fault.allows_retry(attempts);
 }
 
 bool WholeAnswer::restart() {
   if (delivered_.size() == 0) return true;
-  return !delivered_blank_node_ && sparql::is_repeatable(select_.pattern) && delivered_.restart();
+  return !delivered_passing_term_ && sparql::is_repeatable(select_.pattern) && delivered_.restart();
+}
+
+bool WholeAnswer::has_passing_term(const rdf::Batch& batch) const {
+  return rdf::has_blank_node(batch) || (format_ == Endpoint::Format::Turtle && TurtleForm::alone_keeps(batch));
+}
+
+bool WholeAnswer::cuts_doubles() const {
+  return endpoint_.profile().cuts_doubles && format_ != Endpoint::Format::Turtle;
 }
 
 void WholeAnswer::repair(rdf::Batch& batch) {
-  if (!endpoint_.profile().cuts_doubles) return;
+  if (!cuts_doubles()) return;
   ExactDoubles::repair(batch, repaired_);
   const sparql::VariableSet found = ExactDoubles::found_in(batch);
   if (repaired_.includes(found)) return;
@@ -162,14 +171,14 @@ void WholeAnswer::repair(rdf::Batch& batch) {
 
 Task<> WholeAnswer::push(rdf::Batch batch) {
   repair(batch);
-  if (endpoint_.profile().cuts_doubles && (held_.rows > 0 || rdf::has_blank_node(batch)))
+  if (endpoint_.profile().cuts_doubles && (held_.rows > 0 || has_passing_term(batch)))
     co_return held_.append(std::move(batch));
   co_await deliver(std::move(batch));
 }
 
 Task<> WholeAnswer::deliver(rdf::Batch batch, Rest rest) {
   delivered_.admit(batch);
-  delivered_blank_node_ |= rdf::has_blank_node(batch);
+  delivered_passing_term_ |= has_passing_term(batch);
   // Before the push, which may pause: tasks that wait for this reply may be what it would pause for.
   if (entry_) entry_->add(batch);
   if (entry_) rest == Rest::None ? entry_->complete() : entry_->release_waiters();

@@ -30,6 +30,9 @@ class WholeAnswer final : private Sink {
   bool restart();
   /// The rows of a reply as they arrive.
   async::Task<> push(rdf::Batch batch) override;
+  /// One that another reply may spell otherwise, as it will a blank node.
+  bool has_passing_term(const rdf::Batch& batch) const;
+  bool cuts_doubles() const;
   void repair(rdf::Batch& batch);
   enum class Rest { None, Follows };
   async::Task<> deliver(rdf::Batch batch, Rest rest = Rest::Follows);
@@ -49,11 +52,11 @@ class WholeAnswer final : private Sink {
   Sink& sink_;
   Caller caller_;
   rdf::DeliveredRows delivered_;
-  bool delivered_blank_node_ = false;
+  bool delivered_passing_term_ = false;
   Endpoint::Format format_;
   std::optional<ReplyCache::Entry> entry_;
   sparql::VariableSet repaired_;
-  /// The rows of this attempt from its first blank node on, where a later row may yet make it begin again.
+  /// The rows of this attempt from its first passing term on, where a later row may yet make it begin again.
   rdf::Batch held_;
   std::optional<uint64_t> total_rows_;
   uint64_t page_rows_ = 0;

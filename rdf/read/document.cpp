@@ -30,8 +30,8 @@ bool Document::read_more(std::string& bytes, size_t line) {
   return bytes.size() > before;
 }
 
-void Document::fail(size_t line, std::string_view cause) const {
-  throw InputError(fmt::format("{}:{}: {}", name_, line, cause));
+std::exception_ptr Document::error(size_t line, std::string_view cause) const {
+  return std::make_exception_ptr(InputError(fmt::format("{}:{}: {}", name_, line, cause)));
 }
 
 void Document::flush() {

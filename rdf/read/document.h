@@ -5,17 +5,16 @@
 #include "rdf/arena.h"
 #include "rdf/read/input_file.h"
 #include "rdf/read/reader.h"
+#include "rdf/read/text_input.h"
 
 namespace weft::rdf {
 
 /// What every parser works on: a file's bytes on one side, and blocks of quads on the other.
-class Document {
+class Document final : public TextInput {
  public:
   Document(const std::filesystem::path& file, ReadOptions options, const QuadHandler& handler);
 
-  /// Appends the next bytes, or returns false at the end. A fault is reported at `line`.
-  bool read_more(std::string& bytes, size_t line);
-  [[noreturn]] void fail(size_t line, std::string_view cause) const;
+  bool read_more(std::string& bytes, size_t line) override;
 
   const std::string& base() const { return options_.base; }
   Arena& arena() { return arena_; }
@@ -33,6 +32,8 @@ class Document {
 
  private:
   static constexpr size_t kBlockQuads = 512;
+
+  std::exception_ptr error(size_t line, std::string_view cause) const override;
 
   std::string name_;
   ReadOptions options_;

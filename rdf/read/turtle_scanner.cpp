@@ -51,7 +51,7 @@ bool TurtleScanner::refill() {
   buffer_.erase(0, taken_);
   for (taken_ = 0; taken_ == 0;) {
     const size_t searched = buffer_.size();
-    exhausted_ = !document_.read_more(buffer_, line_);
+    exhausted_ = !input_.read_more(buffer_, line_);
     if (exhausted_) buffer_ += '\n';
     // A final CR may be half of a CRLF, so it waits for the next read.
     const auto fresh = std::string_view(buffer_).substr(searched, buffer_.size() - searched - buffer_.ends_with('\r'));
@@ -69,7 +69,7 @@ void TurtleScanner::require_utf8() const {
   if (invalid == std::string_view::npos) return;
   size_t line = line_;
   for (const char* at = at_; at != at_ + invalid; ++at) line += ends_line(at) ? 1 : 0;
-  document_.fail(line, "the text is not UTF-8; save the file in that encoding");
+  input_.fail(line, "the text is not UTF-8; save the file in that encoding");
 }
 
 void TurtleScanner::advance() { line_ += ends_line(at_++) ? 1 : 0; }
@@ -199,7 +199,7 @@ std::string_view TurtleScanner::long_string() {
       advance();
     }
   }
-  document_.fail(first_line, "a long string lacks its three closing quotes");
+  input_.fail(first_line, "a long string lacks its three closing quotes");
 }
 
 std::string_view TurtleScanner::prefix() {

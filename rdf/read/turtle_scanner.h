@@ -3,7 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "rdf/read/document.h"
+#include "rdf/read/text_input.h"
+#include "rdf/term.h"
 
 namespace weft::rdf {
 
@@ -18,7 +19,7 @@ class TurtleScanner {
     TermType type;
   };
 
-  explicit TurtleScanner(Document& document) : document_(document) {}
+  explicit TurtleScanner(TextInput& input) : input_(input) {}
 
   /// Skips white space and comments, and returns the byte after them, or kEnd.
   int peek() { return *at_ > '#' ? *at_ : skip_space(); }
@@ -26,6 +27,11 @@ class TurtleScanner {
   bool accept(char punctuation) {
     if (peek() != punctuation) return false;
     ++at_;
+    return true;
+  }
+  bool accept(std::string_view text) {
+    if (peek() != text.front() || !at(text)) return false;
+    at_ += text.size();
     return true;
   }
   void expect(char punctuation);
@@ -50,7 +56,7 @@ class TurtleScanner {
   Number number();
 
   size_t line() const { return line_; }
-  [[noreturn]] void fail(std::string_view cause) const { document_.fail(line_, cause); }
+  [[noreturn]] void fail(std::string_view cause) const { input_.fail(line_, cause); }
   [[noreturn]] void fail_expected(std::string_view what);
 
  private:
@@ -64,7 +70,7 @@ class TurtleScanner {
   void append_string_escape();
   bool accept_name(size_t size);
 
-  Document& document_;
+  TextInput& input_;
   std::string buffer_;
   const char* at_ = "";
   const char* end_ = at_;  // Just past the last whole line in the buffer.

@@ -49,8 +49,8 @@ Fault = Callable[[Reply], Reply]
 Upstream = Callable[[str], Reply]
 
 
-def ask(url: str, query: str) -> Reply:
-    request = urllib.request.Request(url, urlencode({"query": query}).encode())
+def ask(url: str, query: str, accept: str = "*/*") -> Reply:
+    request = urllib.request.Request(url, urlencode({"query": query}).encode(), {"Accept": accept})
     try:
         response = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
     except urllib.error.HTTPError as error:
@@ -76,7 +76,8 @@ def first_rows(reply: Reply, rows: int) -> Reply:
 
 
 class Relay(LoopbackServer):
-    def __init__(self, upstream: Upstream, fault: Fault, tls: ssl.SSLContext | None) -> None:
+    def __init__(self, upstream: Callable[[str, str], Reply], fault: Fault, tls: ssl.SSLContext | None) -> None:
+        """`upstream` takes a query and an Accept header."""
         super().__init__(_Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
@@ -88,8 +89,12 @@ class Relay(LoopbackServer):
         self.hung_up = threading.Event()  # The client has left a stalled reply.
 
 
-def relay_to(upstream: str | Upstream, fault: Fault = lambda reply: reply, tls: ssl.SSLContext | None = None) -> Relay:
-    return Relay((lambda query: ask(str(upstream), query)) if isinstance(upstream, str) else upstream, fault, tls)
+def relay_to(upstream: str | Upstream, fault: Fault = lambda reply: reply, tls: ssl.SSLContext | None = None,
+             passes_accept: bool = False) -> Relay:
+    def answer(query: str, accept: str) -> Reply:
+        return ask(upstream, query, accept if passes_accept else "*/*") if isinstance(upstream, str) else upstream(query)
+
+    return Relay(answer, fault, tls)
 
 
 class _Handler(QuietHandler):
@@ -98,7 +103,7 @@ class _Handler(QuietHandler):
     def do_GET(self) -> None:
         form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode() or urlsplit(self.path).query
         query = parse_qs(form).get("query", [""])[0]
-        reply = self.server.fault(self.server.upstream(query))
+        reply = self.server.fault(self.server.upstream(query, self.headers.get("Accept", "*/*")))
         self.server.exchanges.append(
             Exchange(self.client_address[1], self.headers, reply, self.path, query, time.monotonic()))
         self.close_connection = reply.sent_bytes is not None

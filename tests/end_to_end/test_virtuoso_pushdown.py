@@ -78,7 +78,7 @@ def test_the_answer_is_that_of_a_file(catalogs: tuple[Path, Path], query: str) -
     remote_lines, stored_lines = ([line for line in answer.lines() if "_:" not in line] for answer in (remote, stored))
     assert ordered(remote_lines) == ordered(stored_lines) and len(remote.solutions) == len(stored.solutions)
     if query in FEW_ROWS:
-        assert json.loads(Path("remote").read_text())["sources"]["items"]["bytes"] < ITEMS * 40
+        assert json.loads(Path("remote").read_text())["sources"]["items"]["bytes"] < ITEMS * 50
 
 
 @pytest.mark.parametrize("query, rows", [
