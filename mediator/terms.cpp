@@ -26,7 +26,7 @@ const std::string& checked_text(const std::string& text) {
 }
 
 const std::string& checked_iri(const std::string& iri) {
-  if (rdf::is_absolute_iri(checked_text(iri)) && rdf::has_only_iri_characters(iri)) return iri;
+  if (rdf::is_valid_iri(checked_text(iri))) return iri;
   throw InputError(fmt::format("{} is not an absolute IRI", rdf::to_ntriples(rdf::Term::string(iri))));
 }
 

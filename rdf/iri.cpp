@@ -1,5 +1,7 @@
 #include "rdf/iri.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "rdf/unicode.h"
@@ -60,6 +62,13 @@ std::string merge_paths(const Parts& base, std::string_view path) {
 bool is_absolute_iri(std::string_view iri) { return scheme_length(iri) != 0; }
 
 bool has_only_iri_characters(std::string_view iri) { return std::ranges::all_of(iri, is_iri_byte); }
+
+bool is_valid_iri(std::string_view iri) { return is_absolute_iri(iri) && has_only_iri_characters(iri) && is_utf8(iri); }
+
+std::string advice_on_iri_character(char c) {
+  const std::string shown = c < ' ' ? "a control character" : fmt::format("'{}'", c);
+  return fmt::format("an IRI cannot hold {}; write it as %{:02X}", shown, static_cast<int>(c));
+}
 
 std::string resolve_iri(std::string_view base, std::string_view reference) {
   if (base.empty() || is_absolute_iri(reference)) return std::string(reference);

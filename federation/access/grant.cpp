@@ -13,7 +13,7 @@ using namespace sparql;
 
 Grant::Grant(const std::vector<std::string>& graphs) {
   for (const std::string& graph : graphs) {
-    const bool is_iri = rdf::is_absolute_iri(graph) && rdf::has_only_iri_characters(graph);
+    const bool is_iri = rdf::is_valid_iri(graph);
     if (graph == "default") {
       has_default_graph_ = true;
     } else if (is_iri && graph.find('*') == std::string::npos) {

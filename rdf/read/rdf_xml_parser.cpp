@@ -223,7 +223,8 @@ class RdfXmlParser final : public XmlEvents {
     };
     if (name.space == kRdf && forbidden()) fail(fmt::format("rdf:{} is not allowed here", name.local));
     if (name.space == kOwl && name.local == "Prefix") fail("the file holds OWL/XML; save it as RDF/XML or Turtle");
-    return document_.arena().iri(iri_.assign(name.space).append(name.local));
+    if (!is_absolute_iri(name.space)) fail(fmt::format("the namespace of '{}' is no absolute IRI", name.local));
+    return checked_iri(iri_.assign(name.space).append(name.local));
   }
 
   Term named_node(std::optional<std::string_view> iri, std::optional<std::string_view> label) {
@@ -245,7 +246,13 @@ class RdfXmlParser final : public XmlEvents {
     return current().language.empty() ? arena.string(text) : arena.lang_string(text, current().language);
   }
 
-  Term resolved(std::string_view reference) { return document_.arena().iri(resolve_iri(*current().base, reference)); }
+  Term checked_iri(std::string_view iri) {
+    const auto forbidden = std::ranges::find_if(iri, is_never_in_iri);
+    if (forbidden != iri.end()) fail(advice_on_iri_character(*forbidden));
+    return document_.arena().iri(iri);
+  }
+
+  Term resolved(std::string_view reference) { return checked_iri(resolve_iri(*current().base, reference)); }
   Term rdf(std::string_view local) { return document_.arena().iri(iri_.assign(kRdf).append(local)); }
 
   Document& document_;

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <utility>
 
+#include "rdf/iri.h"
 #include "rdf/read/turtle_characters.h"
 
 namespace weft::rdf {
@@ -149,10 +150,7 @@ std::string_view TurtleScanner::iri() {
       append_utf8(decoded_, code);
       start = at_;
     }
-    if (!escaped || code <= ' ' || code == '<' || code == '>') {
-      const std::string shown = code < ' ' ? "a control character" : fmt::format("'{}'", static_cast<char>(code));
-      fail(fmt::format("an IRI cannot hold {}; write it as %{:02X}", shown, static_cast<int>(code)));
-    }
+    if (!escaped || is_never_in_iri(code)) fail(advice_on_iri_character(static_cast<char>(code)));
   }
   const std::string_view rest(start, at_++);
   return decoded_.empty() ? rest : decoded_.append(rest);
