@@ -13,8 +13,10 @@ weft_library(weft_federation
   settings.cpp
   small_graph.cpp
   source.cpp
+  source_keys.cpp
   source_kinds.cpp
   suggestion.cpp
+  toml_values.cpp
 )
 target_link_libraries(weft_federation PUBLIC weft_async weft_rdf weft_sparql PRIVATE OpenSSL::Crypto PkgConfig::XXHASH tomlplusplus::tomlplusplus)
 

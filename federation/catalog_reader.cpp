@@ -1,5 +1,5 @@
 // The part of catalog.h that reads TOML.
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -10,10 +10,9 @@
 #include "federation/access/server_keys.h"
 #include "federation/catalog.h"
 #include "federation/peer_files.h"
-#include "federation/quantities.h"
+#include "federation/source_keys.h"
 #include "federation/source_kinds.h"
 #include "federation/suggestion.h"
-#include "rdf/iri.h"
 #include "rdf/read/reader.h"
 #include "rdf/unicode.h"
 #include "weft/error.h"
@@ -22,157 +21,10 @@ namespace weft::federation {
 namespace {
 
 using Names = std::vector<std::string_view>;
-
-std::string with_environment(std::string_view text) {
-  std::string result;
-  for (size_t open = text.find("${"); open != std::string_view::npos; open = text.find("${")) {
-    const size_t close = text.find('}', open);
-    if (close == std::string_view::npos) throw InputError("a '${' has no closing '}'");
-    const std::string name(text.substr(open + 2, close - open - 2));
-    const char* value = std::getenv(name.c_str());
-    if (value == nullptr) throw InputError(fmt::format("the environment variable {} is not set", name));
-    result.append(text.substr(0, open)).append(value);
-    text.remove_prefix(close + 1);
-  }
-  return result.append(text);
-}
-
-std::string text_of(const toml::node& node) {
-  if (!node.is_string()) throw InputError("expected text in quotes");
-  return with_environment(node.as_string()->get());
-}
-
-/// A slip would make the name of a variable the secret.
-std::string secret_of(const toml::node& node) {
-  const std::string_view written = node.value_or(std::string_view());
-  if (written.size() > 1 && written[0] == '$' && std::isdigit(static_cast<unsigned char>(written[1])) == 0 &&
-      written.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789", 1) == std::string_view::npos) {
-    throw InputError("to read the environment, write ${NAME} with its braces");
-  }
-  return text_of(node);
-}
-
-std::filesystem::path path_in(const std::filesystem::path& folder, const std::string& name) {
-  // As in "data\new.ttl".
-  if (name.find_first_of("\b\t\n\f\r") != std::string::npos) throw InputError("write paths with /, and not with \\");
-  return folder / name;
-}
-
-std::filesystem::path existing_file(const std::filesystem::path& folder, const std::string& name) {
-  std::filesystem::path path = path_in(folder, name);
-  if (std::error_code unknown; !exists(path, unknown)) throw InputError(path.string() + " does not exist");
-  return path;
-}
-
-/// A number, or text that is to be read as one.
-std::string quantity_of(const toml::node& node) {
-  if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
-  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
-  return text_of(node);
-}
-
-std::vector<std::string> texts_of(const toml::node& node) {
-  if (!node.is_array()) return {text_of(node)};
-  std::vector<std::string> texts;
-  for (const toml::node& item : *node.as_array()) texts.push_back(text_of(item));
-  return texts;
-}
-
-/// As it would be typed after `--set KEY=`.
-std::string setting_of(const toml::node& node) {
-  return node.is_array() ? fmt::format("{}", fmt::join(texts_of(node), ",")) : quantity_of(node);
-}
-
-bool flag_of(const toml::node& node) {
-  if (!node.is_boolean()) throw InputError("expected true or false, without quotes");
-  return node.as_boolean()->get();
-}
-
-const toml::table& table_of(const toml::node& node) {
-  if (!node.is_table()) throw InputError("expected a table, such as [sources.NAME] or { key = \"value\" }");
-  return *node.as_table();
-}
-
-std::map<std::string, std::string> text_map_of(const toml::node& node) {
-  std::map<std::string, std::string> texts;
-  for (const auto& [key, value] : table_of(node)) texts.emplace(key.str(), text_of(value));
-  return texts;
-}
-
-/// Each value is the columns of one key, or a list of such lists.
-decltype(SourceConfig::keys) keys_of(const toml::node& node) {
-  decltype(SourceConfig::keys) keys;
-  for (const auto& [name, value] : table_of(node)) {
-    auto& of_table = keys[std::string(name.str())];
-    if (value.is_array() && value.as_array()->is_homogeneous(toml::node_type::array)) {
-      for (const toml::node& key : *value.as_array()) of_table.push_back(texts_of(key));
-    } else {
-      of_table.push_back(texts_of(value));
-    }
-    if (std::ranges::any_of(of_table, [](const auto& key) { return key.empty(); })) {
-      throw InputError("a key needs at least one column");
-    }
-  }
-  return keys;
-}
-
-std::chrono::milliseconds tolerated_age(const std::string& changes) {
-  if (changes == "always") return {};
-  return changes == "never" ? std::chrono::milliseconds::max() : parse_duration(changes);
-}
-
 using Node = const toml::node&;
-
-struct SourceKey {
-  std::string_view name;
-  void (*read)(SourceConfig&, Node);
-};
-
-constexpr std::array kSourceKeys = {
-    SourceKey{"type", [](SourceConfig& s, Node n) { s.type = text_of(n); }},
-    SourceKey{"url", [](SourceConfig& s, Node n) { s.url = text_of(n); }},
-    SourceKey{"user", [](SourceConfig& s, Node n) { s.user = text_of(n); }},
-    SourceKey{"password", [](SourceConfig& s, Node n) { s.password = secret_of(n); }},
-    SourceKey{"headers", [](SourceConfig& s, Node n) { s.headers = text_map_of(n); }},
-    SourceKey{"ca_file", [](SourceConfig& s, Node n) { s.ca_file = existing_file(s.directory, text_of(n)); }},
-    SourceKey{"client_certificate",
-              [](SourceConfig& s, Node n) { s.client_certificate = existing_file(s.directory, text_of(n)); }},
-    SourceKey{"client_key", [](SourceConfig& s, Node n) { s.client_key = existing_file(s.directory, text_of(n)); }},
-    SourceKey{"proxy", [](SourceConfig& s, Node n) { s.proxy = text_of(n); }},
-    SourceKey{"engine", [](SourceConfig& s, Node n) { s.engine = text_of(n); }},
-    SourceKey{"max_rows", [](SourceConfig& s, Node n) { s.max_rows = parse_count(quantity_of(n), 1); }},
-    SourceKey{"parallel_requests", [](SourceConfig& s, Node n) { s.parallel_requests = parse_count(quantity_of(n)); }},
-    SourceKey{"requests_per_second",
-              [](SourceConfig& s, Node n) {
-                s.requests_per_second = n.value<double>();
-                if (!(s.requests_per_second >= 1e-3)) throw InputError("expected a number above 0, without quotes");
-              }},
-    SourceKey{"mapping", [](SourceConfig& s, Node n) { s.mapping = existing_file(s.directory, text_of(n)); }},
-    SourceKey{"base", [](SourceConfig& s, Node n) { s.base = text_of(n); }},
-    SourceKey{"keys", [](SourceConfig& s, Node n) { s.keys = keys_of(n); }},
-    SourceKey{"paths",
-              [](SourceConfig& s, Node n) {
-                for (const std::string& path : texts_of(n)) s.paths.push_back(path_in(s.directory, path));
-              }},
-    SourceKey{"graph", [](SourceConfig& s, Node n) { s.graph = text_of(n); }},
-    SourceKey{"vocabulary", [](SourceConfig& s, Node n) { s.vocabulary = existing_file(s.directory, text_of(n)); }},
-    SourceKey{"merges_graphs", [](SourceConfig& s, Node n) { s.merges_graphs = flag_of(n); }},
-    SourceKey{"union_default_graph", [](SourceConfig& s, Node n) { s.union_default_graph = flag_of(n); }},
-    SourceKey{"service_only", [](SourceConfig& s, Node n) { s.service_only = flag_of(n); }},
-    SourceKey{"aliases", [](SourceConfig& s, Node n) { s.aliases = texts_of(n); }},
-    SourceKey{"changes", [](SourceConfig& s, Node n) { s.tolerated_age = tolerated_age(text_of(n)); }},
-};
 
 /// Those that any source takes, even one of a caller's own kind.
 constexpr std::array<std::string_view, 5> kCommonKeys = {"type", "changes", "service_only", "aliases", "vocabulary"};
-
-void read_key(SourceConfig& source, std::string_view key, Node value) {
-  try {
-    std::ranges::find(kSourceKeys, key, &SourceKey::name)->read(source, value);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("key '{}': {}", key, error.what()));
-  }
-}
 
 class CatalogReader {
  public:
@@ -219,7 +71,7 @@ class CatalogReader {
         read_entries(value, [this](std::string_view user, Node keys) { read_user(user, keys); });
       });
     } else if (name == "prefixes") {
-      read_entries(section, [this](std::string_view prefix, Node iri) { read_prefix(prefix, text_of(iri)); });
+      read_entries(section, [this](std::string_view prefix, Node iri) { read_prefix(prefix, iri); });
     } else {
       throw InputError(unknown_name("section", name, Names{"sources", "settings", "prefixes", "reasoning", "server"}));
     }
@@ -241,13 +93,10 @@ class CatalogReader {
     add_user(catalog_.server, std::move(user));
   }
 
-  void read_prefix(std::string_view name, const std::string& iri) {
+  void read_prefix(std::string_view name, Node iri) {
     if (name.find(':') != std::string_view::npos)
       throw InputError(fmt::format("write the prefix '{}' without its colon", name));
-    if (!rdf::is_absolute_iri(iri) || !rdf::has_only_iri_characters(iri)) {
-      throw InputError(fmt::format("the prefix '{}' needs an absolute IRI, without < and >", name));
-    }
-    catalog_.prefixes.emplace(name, iri);
+    catalog_.prefixes.emplace(name, iri_of(iri));
   }
 
   void read_own_source(SourceConfig source, const OwnKind& kind, Node keys) {
@@ -255,7 +104,7 @@ class CatalogReader {
     const size_t first_line = line_;
     read_entries(keys, [&](std::string_view key, Node value) {
       if (std::ranges::count(kCommonKeys, key) > 0) {
-        read_key(source, key, value);
+        read_source_key(source, key, value);
       } else {
         own_keys.emplace(key, value.is_boolean() ? fmt::format("{}", flag_of(value)) : setting_of(value));
       }
@@ -282,7 +131,7 @@ class CatalogReader {
     }
     read_entries(keys, [&](std::string_view key, Node value) {
       if (std::ranges::find(allowed, key) == allowed.end()) throw InputError(unknown_name("key", key, allowed));
-      read_key(source, key, value);
+      read_source_key(source, key, value);
     });
     line_ = first_line;
     if (kind == nullptr) throw InputError(fmt::format("source '{}' needs a type, such as type = \"sparql\"", name));
