@@ -66,13 +66,13 @@ constexpr std::array kSourceKeys = {
                 if (!(s.requests_per_second >= 1e-3)) throw InputError("expected a number above 0, without quotes");
               }},
     SourceKey{"mapping", [](SourceConfig& s, Node n) { s.mapping = existing_file(s.directory, text_of(n)); }},
-    SourceKey{"base", [](SourceConfig& s, Node n) { s.base = text_of(n); }},
+    SourceKey{"base", [](SourceConfig& s, Node n) { s.base = iri_of(n); }},
     SourceKey{"keys", [](SourceConfig& s, Node n) { s.keys = keys_of(n); }},
     SourceKey{"paths",
               [](SourceConfig& s, Node n) {
                 for (const std::string& path : texts_of(n)) s.paths.push_back(path_in(s.directory, path));
               }},
-    SourceKey{"graph", [](SourceConfig& s, Node n) { s.graph = text_of(n); }},
+    SourceKey{"graph", [](SourceConfig& s, Node n) { s.graph = iri_of(n); }},
     SourceKey{"vocabulary", [](SourceConfig& s, Node n) { s.vocabulary = existing_file(s.directory, text_of(n)); }},
     SourceKey{"merges_graphs", [](SourceConfig& s, Node n) { s.merges_graphs = flag_of(n); }},
     SourceKey{"union_default_graph", [](SourceConfig& s, Node n) { s.union_default_graph = flag_of(n); }},

@@ -7,6 +7,7 @@
 #include "rdf/iri.h"
 #include "sparql/syntax/grammar.h"
 #include "sparql/syntax/scope.h"
+#include "weft/error.h"
 
 namespace weft::sparql {
 namespace {
@@ -25,7 +26,11 @@ void give_own_blank_nodes(std::vector<TriplePattern>& triples) {
 
 }  // namespace
 
-Query parse_query(std::string_view text, const ParseOptions& options) { return Grammar(text, options).query(); }
+Query parse_query(std::string_view text, const ParseOptions& options) {
+  if (!options.base.empty() && !rdf::is_valid_iri(options.base))
+    throw InputError("the base must be an absolute IRI, such as http://example.org/, with %20 for a space");
+  return Grammar(text, options).query();
+}
 
 Query Grammar::query() {
   prologue();

@@ -53,6 +53,8 @@ def test_bad_query(query: str, mentions: list[str]) -> None:
     (FILE_SOURCE + "[settings]\nbatch_row = 10\n", ["bad.toml:5", "batch_rows"]),
     (FILE_SOURCE + '[server.users.a]\ntoken = "$A_TOKEN"\n', ["bad.toml:5", "${NAME}"]),
     ('[prefixes]\ns = "<https://schema.org/>"\n', ["bad.toml:2", "without < and >"]),
+    (FILE_SOURCE + 'base = "http://example.org/my data/"\n', ["bad.toml:4", "base", "%20"]),
+    (FILE_SOURCE + 'graph = "orders"\n', ["bad.toml:4", "graph", "absolute IRI"]),
     ('[prefixes]\n"s:" = "https://schema.org/"\n', ["bad.toml:2", "without its colon"]),
     ("[sources.local]\ntype = sql\n", ["bad.toml:2", "double quotes"]),
     ("[sources.local]\ntype = file\n", ["bad.toml:2", "double quotes"]),
@@ -97,6 +99,7 @@ def test_bad_data_file(name: str, text: str) -> None:
 @pytest.mark.parametrize("arguments, mention", [
     (["qeury"], "weft: 'qeury' is no command; begin with one of query, "),
     (["-s", "data.ttl", "query"], "'-s' is no command"),
+    (["query", "--base", "http://example.org/a b/", "-e", "SELECT (<c> AS ?c) {}"], "%20 for a space"),
     (["serve", "--port", "8080"], "'--port' is not expected here; see `weft serve --help`"),
     (["check", "-s", "shop.db"], "sqlite:shop.db"),
     (["check", "-s", "catalog.toml"], "-c catalog.toml"),
