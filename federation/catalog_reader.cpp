@@ -90,7 +90,10 @@ class CatalogReader {
       }
     });
     line_ = first_line;
-    add_user(catalog_.server, std::move(user));
+    check_user(user);
+    if (const auto [other, is_new] = user_of_token_.emplace(user.token, name); !is_new)
+      throw InputError(fmt::format("users '{}' and '{}' have the same token", other->second, name));
+    catalog_.server.users.push_back(std::move(user));
   }
 
   void read_prefix(std::string_view name, Node iri) {
@@ -144,6 +147,7 @@ class CatalogReader {
   const std::filesystem::path& file_;
   size_t line_ = 1;
   Catalog& catalog_;
+  std::map<std::string, std::string> user_of_token_;
 };
 
 /// The cause in a user's terms. It quotes nothing, since the line may hold a password.

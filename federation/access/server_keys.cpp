@@ -75,15 +75,11 @@ void set_server_key(ServerSettings& server, Text key, Text value) {
   }
 }
 
-void add_user(ServerSettings& server, User user) {
+void check_user(const User& user) {
   if (user.token.empty() || !std::ranges::all_of(user.token, [](char c) { return c > ' ' && c < 0x7f; })) {
     throw InputError(fmt::format("user '{}' needs a 'token' of visible ASCII characters, with no space", user.name));
   }
-  if (const auto other = std::ranges::find(server.users, user.token, &User::token); other != server.users.end()) {
-    throw InputError(fmt::format("users '{}' and '{}' have the same token", other->name, user.name));
-  }
   if (user.graphs) const Grant checked(*user.graphs);
-  server.users.push_back(std::move(user));
 }
 
 }  // namespace weft::federation

@@ -9,6 +9,6 @@ namespace weft::federation {
 
 /// The items of a list are separated by commas.
 void set_server_key(ServerSettings& server, std::string_view key, std::string_view value);
-void add_user(ServerSettings& server, User user);
+void check_user(const User& user);
 
 }  // namespace weft::federation

@@ -1,6 +1,5 @@
 #include "mediator/server/authentication.h"
 
-#include <openssl/crypto.h>
 #include <openssl/sha.h>
 
 #include <boost/algorithm/string/predicate.hpp>
@@ -9,7 +8,7 @@
 
 namespace weft::server {
 
-// Digests are all equally long, so comparing them does not give away a token's length.
+// How far two digests agree tells nothing of how far their tokens do.
 Authentication::Digest Authentication::digest_of(std::string_view token) {
   Digest digest{};
   if (SHA256(reinterpret_cast<const unsigned char*>(token.data()), token.size(), digest.data()) == nullptr) {
@@ -18,8 +17,8 @@ Authentication::Digest Authentication::digest_of(std::string_view token) {
   return digest;
 }
 
-Authentication::Authentication(const std::vector<User>& users) : users_(users) {
-  for (const User& user : users) digests_.push_back(digest_of(user.token));
+Authentication::Authentication(const std::vector<User>& users) {
+  for (const User& user : users) users_[digest_of(user.token)] = &user;
 }
 
 const User& Authentication::user_of(const Request& request) const {
@@ -30,12 +29,7 @@ const User& Authentication::user_of(const Request& request) const {
     throw Refusal(401, "this server needs a token: send the header 'Authorization: Bearer TOKEN'",
                   {{"WWW-Authenticate", R"(Bearer realm="weft")"}});
   }
-  const Digest given = digest_of(words[1]);
-  const User* found = nullptr;
-  for (size_t i = 0; i < users_.size(); ++i) {
-    if (CRYPTO_memcmp(given.data(), digests_[i].data(), given.size()) == 0) found = &users_[i];
-  }
-  if (found != nullptr) return *found;
+  if (const auto found = users_.find(digest_of(words[1])); found != users_.end()) return *found->second;
   throw Refusal(401, "the token belongs to no user of this server",
                 {{"WWW-Authenticate", R"(Bearer realm="weft", error="invalid_token")"}});
 }

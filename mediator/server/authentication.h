@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 
 #include "mediator/server/http.h"
 #include "weft/server_settings.h"
@@ -20,8 +21,7 @@ class Authentication {
   using Digest = std::array<unsigned char, 32>;
   static Digest digest_of(std::string_view token);
 
-  const std::vector<User>& users_;
-  std::vector<Digest> digests_;
+  std::map<Digest, const User*> users_;
   User anyone_;
 };
 
