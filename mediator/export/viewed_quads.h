@@ -23,7 +23,7 @@ class ViewedQuads final : public federation::QuadSink {
   const federation::view::View& view_;
   federation::QuadSink& next_;
   std::vector<std::array<rdf::Term, 3>> seen_;
-  std::array<std::string, 3> texts_;
+  std::array<std::string, 3> iris_, texts_;
 };
 
 }  // namespace weft::mediator

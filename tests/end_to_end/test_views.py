@@ -122,6 +122,13 @@ def test_user_sees_nothing_that_follows_from_other_graphs(kind: str) -> None:
                 assert Answer.of_json(answer.text).lines()[1:] == [":bob"]
 
 
+def test_export_translates_iris_that_need_escapes() -> None:
+    terms = turtle_file("terms.ttl", SCHEMAS + r"<x:a\u007Cb> owl:sameAs <x:c\u005Ed> .")
+    with serve("-s", write("a.nt", r"<x:a\u007Cb> <x:p> <x:e\u007Cf> .")) as server:
+        catalog = catalog_of(a={"type": "sparql", "url": server.url, "vocabulary": terms})
+        assert output_of(weft.run("export", "-c", catalog)) == "<x:c\\u005Ed> <x:p> <x:e\\u007Cf> .\n"
+
+
 def test_summary_is_not_used_after_its_vocabulary_changes() -> None:
     with oxigraph.store(quads_of(":a :own :b .")) as store:
         terms = turtle_file("terms.ttl", SCHEMAS + ":own rdfs:subPropertyOf :old .")
