@@ -29,7 +29,7 @@ void append_spreadsheet(std::string& out, Term term) {
 }
 
 void append_tsv(std::string& out, Term term) {
-  static const std::map<std::string, std::string> no_prefixes;
+  static const Abbreviations no_prefixes;
   append_turtle(out, term, no_prefixes);
 }
 

@@ -56,7 +56,7 @@ class TurtleWriter final : public ResultWriter {
  private:
   void write_block(std::string& out, const Columns& columns, std::span<const uint32_t> rows) const {
     const auto append = [&](Term term, std::string_view after) {
-      append_turtle(out, term, head().prefixes);
+      append_turtle(out, term, prefixes_);
       out += after;
     };
     const Term graph = columns.size() > GraphName ? columns.at(rows.front(), GraphName) : Term();
@@ -74,6 +74,8 @@ class TurtleWriter final : public ResultWriter {
     }
     out += graph.is_bound() ? "}\n" : ".\n";
   }
+
+  Abbreviations prefixes_{head().prefixes};
 };
 
 }  // namespace

@@ -1,9 +1,9 @@
 #include "rdf/results/readable.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "rdf/escape.h"
+#include "rdf/unicode.h"
 
 namespace weft::rdf {
 namespace {
@@ -32,21 +32,25 @@ TermType number_type(std::string_view text) {
   return skip_digits(text) > 0 && text.empty() ? TermType::Double : TermType::Unbound;
 }
 
-bool is_plain_local_name(std::string_view name) {
-  return !name.starts_with('-') &&
-         std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; });
+bool is_plain_in_name(char c) { return is_alphanumeric(c) || c == '_' || c == '-'; }
+
+}  // namespace
+
+Abbreviations::Abbreviations(const std::map<std::string, std::string>& iri_of_prefix) {
+  for (const auto& [prefix, iri] : iri_of_prefix) prefix_of_iri_.emplace(iri, prefix);
 }
 
-void append_short_iri(std::string& out, std::string_view iri, const std::map<std::string, std::string>& prefixes) {
-  for (const auto& [prefix, start] : prefixes) {
-    if (!iri.starts_with(start) || !is_plain_local_name(iri.substr(start.size()))) continue;
+void Abbreviations::append(std::string& out, std::string_view iri) const {
+  std::string_view stem = iri;
+  while (!prefix_of_iri_.empty() && !stem.empty() && is_plain_in_name(stem.back())) stem.remove_suffix(1);
+  for (auto entry = prefix_of_iri_.lower_bound(stem); entry != prefix_of_iri_.end() && entry->first <= iri; ++entry) {
+    const auto& [start, prefix] = *entry;
+    if (!iri.starts_with(start) || iri.substr(start.size()).starts_with('-')) continue;
     out.append(prefix).append(":").append(iri.substr(start.size()));
     return;
   }
   append_ntriples(out, Term::iri(iri));
 }
-
-}  // namespace
 
 bool is_bare_literal(Term term) {
   switch (term.type()) {
@@ -59,8 +63,8 @@ bool is_bare_literal(Term term) {
   }
 }
 
-void append_turtle(std::string& out, Term term, const std::map<std::string, std::string>& prefixes) {
-  if (term.is_iri()) return append_short_iri(out, term.text(), prefixes);
+void append_turtle(std::string& out, Term term, const Abbreviations& prefixes) {
+  if (term.is_iri()) return prefixes.append(out, term.text());
   if (term.type() <= TermType::LangString) return append_ntriples(out, term);
   const LexicalForm form(term);
   if (is_bare_literal(term)) {
@@ -70,7 +74,7 @@ void append_turtle(std::string& out, Term term, const std::map<std::string, std:
   out += '"';
   kStringEscaper.append(out, form.view());
   out += "\"^^";
-  append_short_iri(out, term.datatype(), prefixes);
+  prefixes.append(out, term.datatype());
 }
 
 }  // namespace weft::rdf

@@ -47,7 +47,7 @@ class TableWriter final : public ResultWriter {
       text = form.view();
       if (!term.language().empty()) text.append("@").append(term.language());
     } else {
-      append_turtle(text, term, head().prefixes);
+      append_turtle(text, term, prefixes_);
     }
     return {for_terminal(text), term.type() >= TermType::SmallInteger && term.type() <= TermType::Double};
   }
@@ -83,6 +83,7 @@ class TableWriter final : public ResultWriter {
     waiting_.clear();
   }
 
+  Abbreviations prefixes_{head().prefixes};
   std::vector<Line> waiting_;
   std::vector<size_t> widths_;
   size_t rows_ = 0;

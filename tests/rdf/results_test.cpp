@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "rdf/delivered_rows.h"
+#include "rdf/results/readable.h"
 #include "rdf/results/reader.h"
 #include "rdf/results/writer.h"
 
@@ -39,6 +40,24 @@ TEST(Results, EveryKindOfTermSurvivesWritingAndReadingByteByByte) {
                                  arena.lang_string("x", "en-GB"), arena.literal("x", "http://e/unit")});
   EXPECT_EQ(read_bytewise(make_json_reader, written(make_json_writer, batch)).columns, batch.columns);
   EXPECT_EQ(read_bytewise(make_xml_reader, written(make_xml_writer, batch)).columns, batch.columns);
+}
+
+TEST(Results, AnIriIsAbbreviatedOnlyWhereItReadsBack) {
+  const Abbreviations prefixes(
+      {{"e", "http://e/"}, {"deep", "http://e/a/"}, {"id", "http://f/id_"}, {"g", "http://g#"}});
+  const std::map<std::string, std::string> table = {{"http://e/b", "e:b"},
+                                                    {"http://e/a/b", "deep:b"},
+                                                    {"http://e/", "e:"},
+                                                    {"http://f/id_7", "id:7"},
+                                                    {"http://f/id", "<http://f/id>"},
+                                                    {"http://e/b/c", "<http://e/b/c>"},
+                                                    {"http://g#-a", "<http://g#-a>"},
+                                                    {"http://g#a.", "<http://g#a.>"}};
+  for (const auto& [iri, expected] : table) {
+    std::string out;
+    prefixes.append(out, iri);
+    EXPECT_EQ(out, expected);
+  }
 }
 
 TEST(Results, NoPrefixOfADocumentPassesAsWhole) {
