@@ -1,8 +1,17 @@
 #include "planner/equality_join.h"
 
+#include "rdf/xsd/value.h"
+
 namespace weft::planner {
 
 using namespace sparql;
+using rdf::xsd::Precision;
+
+namespace {
+
+ExprPtr constant(rdf::Term term) { return make_expr(rdf::OwnedTerm(term)); }
+
+}  // namespace
 
 std::optional<Equality> equality_between(const ExprPtr& test, const VariableSet& left, const VariableSet& right) {
   const auto* call = test->as<Call>();
@@ -21,16 +30,21 @@ void hash_on_equalities(const ExprPtr& condition, PlanPtr& left, PlanPtr& right,
   for (const ExprPtr& test : conjuncts(condition)) {
     const std::optional<Equality> equality = equality_between(test, left->possible, right->possible);
     if (!equality) continue;
-    const Variable key = fresh.next();
-    const auto keyed = [&](const PlanPtr& side, const ExprPtr& value) {
-      // An unbound key meets every row; a value that is an error equals nothing.
-      const ExprPtr or_false =
-          make_call(Function::Coalesce, {value, make_expr(rdf::OwnedTerm(rdf::Term::boolean(false)))});
-      return make_plan(
-          op::Extend{side, key, equality->by_value ? make_call(Function::EqualityKey, {or_false}) : or_false});
+    // An unbound key meets every row, but a value that is an error equals nothing.
+    const auto or_else = [](const ExprPtr& value, std::string_view side) {
+      return make_call(Function::Coalesce, {value, constant(rdf::Term::iri(side))});
     };
-    left = keyed(left, equality->left);
-    right = keyed(right, equality->right);
+    const Variable of_left = fresh.next();
+    const Variable of_right = equality->by_value ? fresh.next() : of_left;
+    left = make_plan(op::Extend{left, of_left, or_else(equality->left, "urn:weft:left")});
+    right = make_plan(op::Extend{right, of_right, or_else(equality->right, "urn:weft:right")});
+    if (!equality->by_value) continue;
+    for (const Precision precision : {Precision::Float, Precision::Double, Precision::Exact}) {
+      const Variable key = fresh.next();
+      const ExprPtr which = constant(rdf::Term::integer(static_cast<int64_t>(precision)));
+      left = make_plan(op::Extend{left, key, make_call(Function::EqualityKey, {make_expr(of_left), which})});
+      right = make_plan(op::Extend{right, key, make_call(Function::EqualityKey, {make_expr(of_right), which})});
+    }
   }
 }
 

@@ -27,7 +27,7 @@ enum class Function : uint8_t {
   Abs, Round, Ceil, Floor, Rand,
   Now, Year, Month, Day, Hours, Minutes, Seconds, Timezone, Tz,
   Md5, Sha1, Sha256, Sha384, Sha512,
-  EqualityKey,  // Of plans alone: the same term for any two values that are equal.
+  EqualityKey,  // Of plans alone: rdf::xsd::equality_key of a value and a precision.
   // clang-format on
 };
 

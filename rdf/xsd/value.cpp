@@ -21,6 +21,27 @@ std::optional<std::partial_ordering> if_ordered(std::partial_ordering order) {
   return order == std::partial_ordering::unordered ? std::nullopt : std::optional(order);
 }
 
+Term key_of(std::string_view digits, int64_t more = 0) {
+  return Term::integer(static_cast<int64_t>(std::hash<std::string_view>()(digits)) ^ more);
+}
+
+Term key_of(const Decimal& value) {
+  const std::optional<int64_t> whole = value.to_int64();
+  return whole ? Term::integer(*whole) : key_of(value.to_string());
+}
+
+// Adding 0 turns -0 into 0.
+Term key_of(const Number& number, Precision precision) {
+  if (precision == Precision::Exact) return number.is_exact() ? key_of(number.exact()) : Term();
+  const double real = number.to_double() + 0.0;
+  if (precision == Precision::Double)
+    return number.type() == Number::Type::Float ? Term() : Term::integer(std::bit_cast<int64_t>(real));
+  const auto coarse = static_cast<float>(real);
+  // Just beside the middle of two floats, it equals one float and a double that rounds to the other.
+  if (number.is_exact() && number.exact().to_float() != coarse) return {};
+  return Term::integer(std::bit_cast<int32_t>(coarse + 0.0F));
+}
+
 }  // namespace
 
 Value::Value(Term term) : term(term) {
@@ -48,17 +69,13 @@ std::optional<bool> equal(const Value& a, const Value& b) {
   return false;
 }
 
-Term equality_key(const Value& value) {
-  if (const auto* number = value.as<Number>()) {
-    // The coarsest type to which a comparison may promote it. Adding 0 turns -0 into 0.
-    const auto coarse = static_cast<float>(number->to_double());
-    // Just beside the middle of two floats, it equals one float and a double that rounds to the other.
-    if (number->is_exact() && number->exact().to_float() != coarse) return {};
-    return Term::integer(std::bit_cast<int32_t>(coarse + 0.0F));
-  }
-  if (const auto* moment = value.as<DateTime>()) return Term::integer(moment->seconds());
-  if (const auto* truth = value.as<bool>()) return Term::boolean(*truth);
-  return value.as<Duration>() != nullptr ? Term::boolean(true) : value.term;
+Term equality_key(const Value& value, Precision precision) {
+  if (const auto* number = value.as<Number>()) return key_of(*number, precision);
+  if (precision != Precision::Float) return {};
+  if (const auto* moment = value.as<DateTime>()) return key_of(moment->fraction, moment->seconds());
+  if (const auto* duration = value.as<Duration>()) return key_of(duration->nominal_seconds());
+  const auto* truth = value.as<bool>();
+  return truth != nullptr ? Term::boolean(*truth) : value.term;
 }
 
 std::optional<std::partial_ordering> order(const Value& a, const Value& b) {

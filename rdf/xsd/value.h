@@ -30,9 +30,12 @@ struct Value {
 /// SPARQL's `=`. Nothing for an error. Values of two known types differ, but nothing is known of a literal with an
 /// unknown datatype or an invalid spelling, except that it equals itself.
 std::optional<bool> equal(const Value& a, const Value& b);
-/// The same term for any two values that are `equal`, and mostly another for others. Unbound for the rare
-/// number that has no such term, and must be compared with all.
-Term equality_key(const Value& value);
+/// Two numbers are compared in the coarser of their types, so `=` is not transitive, and no one key can stand for it:
+/// a float equals many integers that differ from each other.
+enum class Precision : uint8_t { Float, Double, Exact };
+/// The same term for any two values that are `equal`, unless it is unbound for either. Of values that differ, mostly
+/// the keys of some precision do. Only numbers have keys beyond the first, and only up to their own precision.
+Term equality_key(const Value& value, Precision precision);
 /// SPARQL's `<`. Nothing for an error, and unordered for NaN.
 std::optional<std::partial_ordering> order(const Value& a, const Value& b);
 /// Section 17.2.2. Nothing for an error.

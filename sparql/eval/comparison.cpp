@@ -8,6 +8,7 @@
 namespace weft::sparql::eval {
 namespace {
 
+using rdf::xsd::Precision;
 using rdf::xsd::Value;
 
 class ComparisonNode final : public TestNode {
@@ -100,8 +101,11 @@ class Candidates {
   bool empty() const { return all_.empty(); }
 
   void add(const Value& constant) {
-    const Term key = equality_key(constant);
+    const Term key = equality_key(constant, Precision::Float);
+    const Term finer = equality_key(constant, Precision::Double);
     by_key_[key].push_back(all_.size());
+    if (finer.is_bound()) by_double_[finer].push_back(all_.size());
+    has_float_ |= constant.term.type() == TermType::Float;
     all_.push_back(constant);
     has_odd_one_ |= constant.is_unknown() || !key.is_bound();
     if (const auto* day = day_of(constant)) (day->zone_minutes ? has_day_with_zone_ : has_day_without_zone_) = true;
@@ -109,8 +113,10 @@ class Candidates {
 
   void compare(Truth& so_far, const Value& value) const {
     if (empty()) return;
-    const Term key = equality_key(value);
-    if (const auto alike = by_key_.find(key); alike != by_key_.end()) {
+    const Term finer = has_float_ ? Term() : equality_key(value, Precision::Double);
+    const Term key = finer.is_bound() ? finer : equality_key(value, Precision::Float);
+    const auto& index_of_key = finer.is_bound() ? by_double_ : by_key_;
+    if (const auto alike = index_of_key.find(key); alike != index_of_key.end()) {
       for (const size_t index : alike->second) add_candidate(so_far, value, all_[index]);
     }
     // Only with these can one that has another key be equal, or an error.
@@ -126,8 +132,8 @@ class Candidates {
   }
 
   std::vector<Value> all_;
-  boost::unordered_flat_map<Term, std::vector<size_t>, rdf::TermHash> by_key_;
-  bool has_odd_one_ = false, has_day_with_zone_ = false, has_day_without_zone_ = false;
+  boost::unordered_flat_map<Term, std::vector<size_t>, rdf::TermHash> by_key_, by_double_;
+  bool has_float_ = false, has_odd_one_ = false, has_day_with_zone_ = false, has_day_without_zone_ = false;
 };
 
 class InNode final : public TestNode {
@@ -194,7 +200,9 @@ NodePtr compile_comparison(Function function, Nodes& arguments) {
     case Function::GreaterOrEqual: return make_comparison(function, Function::LessOrEqual, arguments);
     case Function::In: return std::make_unique<InNode>(std::move(arguments));
     case Function::EqualityKey:
-      return make_strict(arguments, [](Arguments in, Frame&) { return equality_key(Value(in[0])); });
+      return make_strict(arguments, [](Arguments in, Frame&) {
+        return equality_key(Value(in[0]), static_cast<Precision>(in[1].small_integer()));
+      });
     default: return nullptr;
   }
 }

@@ -2,10 +2,12 @@
 
 #include <random>
 
+#include "rdf/arena.h"
 #include "rdf/iri.h"
 #include "rdf/xsd/date_time.h"
 #include "rdf/xsd/decimal.h"
 #include "rdf/xsd/floating.h"
+#include "rdf/xsd/value.h"
 #include "weft/error.h"
 
 namespace weft::rdf::xsd {
@@ -25,6 +27,50 @@ TEST(Iri, ResolvesAsRfc3986Says) {
   for (const auto& [reference, iri] : table) EXPECT_EQ(resolve_iri("http://a/b/c/d?q#f", reference), iri);
   EXPECT_EQ(resolve_iri("http://a", "b"), "http://a/b");
   EXPECT_EQ(resolve_iri("", "../b"), "../b");
+}
+
+TEST(EqualityKey, SetsApartJustTheValuesThatDiffer) {
+  const Table table = {{"1700000000001", "integer"},
+                       {"1700000000002", "integer"},
+                       {"1700000000001.0", "decimal"},
+                       {"1700000000001.5", "decimal"},
+                       {"1700000000001", "double"},
+                       {"1700000000002", "double"},
+                       {"1700000000001", "float"},
+                       {"1700000000000000001", "long"},
+                       {"1700000000000000002", "integer"},
+                       {"170000000000000000000001", "integer"},
+                       {"170000000000000000000001.00", "decimal"},
+                       {"170000000000000000000002", "integer"},
+                       {"0", "integer"},
+                       {"-0", "double"},
+                       {"-0", "float"},
+                       {"2020-01-01T12:00:00.5Z", "dateTime"},
+                       {"2020-01-01T13:00:00.500+01:00", "dateTime"},
+                       {"2020-01-01T12:00:00.6Z", "dateTime"},
+                       {"PT60S", "duration"},
+                       {"PT1M", "dayTimeDuration"},
+                       {"PT61S", "duration"},
+                       {"P1Y", "duration"},
+                       {"P12M", "yearMonthDuration"}};
+  Arena arena;
+  std::vector<Value> values;
+  for (const auto& [text, type] : table)
+    values.emplace_back(arena.literal(text, "http://www.w3.org/2001/XMLSchema#" + type));
+  for (const Value& a : values) {
+    for (const Value& b : values) {
+      bool keys_agree = true;
+      for (const Precision precision : {Precision::Float, Precision::Double, Precision::Exact}) {
+        const Term of_a = equality_key(a, precision);
+        const Term of_b = equality_key(b, precision);
+        keys_agree &= !of_a.is_bound() || !of_b.is_bound() || of_a == of_b;
+      }
+      // A float has only the coarsest key.
+      const bool has_float = a.term.type() == TermType::Float || b.term.type() == TermType::Float;
+      if (keys_agree && has_float) continue;
+      EXPECT_EQ(keys_agree, equal(a, b)) << to_ntriples(a.term) << " = " << to_ntriples(b.term);
+    }
+  }
 }
 
 TEST(Decimal, ReadsAndSpells) {
