@@ -24,7 +24,7 @@ struct Environment {
   std::stop_token stop;
   /// May be null.
   const OwnFunctions* functions = nullptr;
-  /// What one expression may build for one batch. Past it, evaluation throws Error.
+  /// What all expressions together may build for one batch. Past it, evaluation throws Error.
   size_t most_built_bytes = SIZE_MAX;
 };
 

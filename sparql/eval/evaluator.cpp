@@ -83,6 +83,21 @@ class Compiler {
   rdf::Arena& constants_;
 };
 
+/// The deleter of an arena of values, which tells later expressions how much has been built for the batch so far.
+struct Built {
+  size_t bytes = 0;
+  void operator()(const rdf::Arena* arena) const { delete arena; }
+};
+
+/// The most, and not the sum, since a batch may have been put together from several.
+size_t bytes_built_for(const rdf::Batch& batch) {
+  size_t most = 0;
+  for (const auto& owner : batch.owners) {
+    if (const auto* built = std::get_deleter<Built>(owner)) most = std::max(most, built->bytes);
+  }
+  return most;
+}
+
 void for_each_chunk(Frame& frame, const std::function<void(Rows)>& visit) {
   std::array<uint32_t, kChunkRows> rows;
   for (size_t first = 0; first < frame.batch.rows; first += kChunkRows) {
@@ -125,14 +140,15 @@ Evaluator::Evaluator(Evaluator&&) noexcept = default;
 Evaluator::~Evaluator() = default;
 
 rdf::Column Evaluator::values(rdf::Batch& batch) const {
-  const auto arena = std::make_shared<rdf::Arena>();
-  Frame frame{batch, *arena, program_->stop, program_->most_built_bytes};
+  const std::shared_ptr<rdf::Arena> arena(new rdf::Arena, Built());
+  Frame frame{batch, *arena, program_->stop, program_->most_built_bytes, bytes_built_for(batch)};
   rdf::Column column;
   column.reserve(batch.rows);
   for_each_chunk(frame, [&](Rows rows) {
     const rdf::Column part = program_->root->terms(frame, rows);
     column.insert(column.end(), part.begin(), part.end());
   });
+  std::get_deleter<Built>(arena)->bytes = frame.earlier_bytes + arena->bytes();
   for (const auto& owner : {arena, program_->constants}) {
     if (owner->bytes() > 0) batch.owners.push_back(owner);
   }
@@ -141,7 +157,7 @@ rdf::Column Evaluator::values(rdf::Batch& batch) const {
 
 rdf::Selection Evaluator::select(const rdf::Batch& batch) const {
   rdf::Arena arena;
-  Frame frame{batch, arena, program_->stop, program_->most_built_bytes};
+  Frame frame{batch, arena, program_->stop, program_->most_built_bytes, bytes_built_for(batch)};
   rdf::Selection selected(batch.rows);
   size_t count = 0;
   for_each_chunk(frame, [&](Rows rows) {

@@ -42,7 +42,7 @@ class VariableNode final : public Node {
 }  // namespace
 
 void Frame::refuse_size() const {
-  throw Error("an expression builds more than " + std::to_string(most_bytes >> 20) +
+  throw Error("expressions build more than " + std::to_string(most_bytes >> 20) +
               " MB for one batch of rows; raise 'memory_limit', or lower 'batch_rows'");
 }
 

@@ -22,6 +22,8 @@ struct Frame {
   rdf::Arena& arena;
   const std::stop_token& stop;
   size_t most_bytes;
+  /// What other expressions have built for the batch.
+  size_t earlier_bytes = 0;
   /// For a function to build its result in, so that it allocates nothing a row.
   std::string scratch;
   /// Of the first row, once BNODE has had to number them.
@@ -30,9 +32,9 @@ struct Frame {
   std::string& cleared_scratch() { return scratch.erase(); }
   /// Throws Cancelled.
   void check_stop() const;
-  /// Throws Error if the arena and so many more bytes pass `most_bytes`.
+  /// Throws Error if what has been built and so many more bytes pass `most_bytes`.
   void check_room(size_t more = 0) const {
-    if (arena.bytes() + more > most_bytes) refuse_size();
+    if (earlier_bytes + arena.bytes() + more > most_bytes) refuse_size();
   }
   [[noreturn]] void refuse_size() const;
 };

@@ -110,6 +110,18 @@ TEST(Mediator, ExpressionsAreLimitedAboveWhatUsersBring) {
   }
 }
 
+TEST(Mediator, ChainedExpressionsShareOneLimit) {
+  const Mediator mediator(Catalog().set("memory_limit", "64MB"));
+  const auto copies_of_a_megabyte = [&](int count) {
+    std::string chain = "VALUES ?v0 { '" + std::string(1 << 20, 'a') + "' } ";
+    for (int i = 1; i <= count; ++i)
+      chain += "BIND(CONCAT(?v" + std::to_string(i - 1) + ", 'b') AS ?v" + std::to_string(i) + ") ";
+    return mediator.query("ASK { " + chain + "FILTER(STRENDS(?v" + std::to_string(count) + ", 'bb')) }").boolean();
+  };
+  EXPECT_TRUE(copies_of_a_megabyte(10));
+  EXPECT_THROW(copies_of_a_megabyte(100), Error);
+}
+
 TEST(Mediator, AServiceOutsideTheCatalogIsRefusedUnlessAllowed) {
   const std::string query = "ASK { SERVICE SILENT <http://127.0.0.1:1/open/sparql> { ?s ?p ?o } }";
   EXPECT_THROW(Mediator(Catalog()).query(query).boolean(), ServiceRefused);
