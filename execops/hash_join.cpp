@@ -98,7 +98,8 @@ Task<> HashJoin::join_in_portions(SpilledRows& left, SpilledRows& right, Sink& s
     for (size_t block = 0; block < left.blocks(); ++block) {
       Batch rows = left.read(block);
       if (matched[block].empty()) matched[block] = Matched(rows.rows);
-      co_await portion.match(rows, matched[block], sink, context);
+      Batch pairs = co_await portion.match(rows, matched[block], sink, context);
+      if (pairs.rows > 0) co_await sink.push(std::move(pairs));
       Batch rest = is_last ? program_.rest_of(std::move(rows), matched[block]) : Batch();
       if (is_last || program_.semantics.kind == sparql::JoinKind::Inner) matched[block] = Matched();
       if (rest.rows > 0) co_await sink.push(std::move(rest));

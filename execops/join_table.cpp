@@ -60,10 +60,11 @@ Batch JoinProgram::rest_of(Batch left, const Matched& matched) const {
     rdf::Column marks(left.rows);
     for (size_t row = 0; row < left.rows; ++row) marks[row] = rdf::Term::boolean(matched[row]);
     left.set(semantics.mark, std::move(marks));
-  } else {
-    left.keep_rows(rdf::rows_where(left.rows, [&](uint32_t row) { return !matched[row]; }));
+    return left;
   }
-  return left;
+  const Selection unmatched = rdf::rows_where(left.rows, [&](uint32_t row) { return !matched[row]; });
+  if (unmatched.empty()) return {};
+  return unmatched.size() == left.rows ? std::move(left) : left.take(unmatched);
 }
 
 void JoinTable::add(Batch batch) {
@@ -175,28 +176,32 @@ Batch JoinTable::complete(Pairs pairs, const PairCursor& cursor, const Batch& le
   return both;
 }
 
-Task<> JoinTable::match(const Batch& left, Matched& matched, Sink& sink, const async::Context& context) {
-  if (left.rows == 0) co_return;
+Task<Batch> JoinTable::match(const Batch& left, Matched& matched, Sink& sink, const async::Context& context) {
+  if (left.rows == 0) co_return Batch();
   const bool gives_pairs = program_.semantics.gives_pairs();
   const bool may_share_out =
       gives_pairs && program_.scheme.splits_heavy_keys && context.runtime->workers().threads() > 1;
   const size_t most_of_each = gives_pairs || program_.condition ? program_.batch_rows : 1;
+  const Matched* settled = gives_pairs ? nullptr : &matched;
   const std::vector<Pass> passes = passes_for(left);
   for (const Pass& pass : passes) {
     PairCursor cursor(left, pass.left_rows, rows_, *pass.index);
-    for (size_t batches = 0;; ++batches) {
+    Pairs pairs = cursor.next(program_.batch_rows, most_of_each, settled);
+    for (size_t batches = 0; !pairs.lefts.empty(); ++batches) {
       context.throw_if_stopped();
       // One at a time, or the tasks would multiply along a chain of joins.
       if (may_share_out && batches >= kUsualBatchesOfPairs && !is_sharing_out_.exchange(true)) {
         co_await share_out(cursor, left, matched, sink, context);
         is_sharing_out_ = false;
       }
-      Pairs pairs = cursor.next(program_.batch_rows, most_of_each, gives_pairs ? nullptr : &matched);
-      if (pairs.lefts.empty()) break;
       Batch rows = complete(std::move(pairs), cursor, left, matched);
-      if (gives_pairs && rows.rows > 0) co_await sink.push(std::move(rows));
+      pairs = cursor.next(program_.batch_rows, most_of_each, settled);
+      if (!gives_pairs || rows.rows == 0) continue;
+      if (pairs.lefts.empty() && &pass == &passes.back()) co_return rows;
+      co_await sink.push(std::move(rows));
     }
   }
+  co_return Batch();
 }
 
 Task<> JoinTable::share_out(PairCursor& cursor, const Batch& left, Matched& matched, Sink& sink,
@@ -217,10 +222,12 @@ Task<> JoinTable::share_out(PairCursor& cursor, const Batch& left, Matched& matc
   });
 }
 
+// A push runs all later steps of a chain. The left rows go before the last one, or each step would hold a batch.
 Task<> JoinTable::probe(Batch left, Sink& sink, const async::Context& context) {
   Matched matched(left.rows);
-  co_await match(left, matched, sink, context);
+  Batch last = co_await match(left, matched, sink, context);
   Batch rest = program_.rest_of(std::move(left), matched);
+  if (last.rows > 0) co_await sink.push(std::move(last));
   if (rest.rows > 0) co_await sink.push(std::move(rest));
 }
 

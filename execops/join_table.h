@@ -42,8 +42,9 @@ class JoinTable {
   const RowStore& rows() const { return rows_; }
   const Reservation& reservation() const { return reservation_; }
 
-  /// Pushes the pairs that the left rows give, however many that is, a batch at a time.
-  Task<> match(const Batch& left, Matched& matched, Sink& sink, const async::Context& context);
+  /// Pushes the pairs that the left rows give, however many that is, a batch at a time. The last batch may be
+  /// returned instead, for the caller to push.
+  Task<Batch> match(const Batch& left, Matched& matched, Sink& sink, const async::Context& context);
   /// The whole result, if the table has all right rows.
   Task<> probe(Batch left, Sink& sink, const async::Context& context);
 

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "execops/join_table.h"
 #include "execops/output_gate.h"
 #include "tests/execops/pausing_reader.h"
 
@@ -50,6 +51,23 @@ TEST_F(OperatorsTest, AJoinThatFansOutResumesAfterEachPauseInSmallBatches) {
   const OperatorPtr join = join_on_x(numbers("x", 40, 20), numbers("x", 150, 50));
   EXPECT_EQ(run(join).rows, 2 * 20 * 50);
   EXPECT_GE(join->counters().batches, 2 * 20 * 50 / settings.batch_rows);
+}
+
+TEST_F(OperatorsTest, AJoinHoldsNoLeftRowsWhileLaterStepsWorkOnItsLastBatch) {
+  const JoinProgram program({.shared = {"x"}, .output = {"x"}}, {}, execution);
+  Workspace workspace(budget);
+  JoinTable table(program, workspace);
+  table.add(run(numbers("x", 5, 5)));
+  const auto owner = std::make_shared<int>();
+  std::vector<int64_t> batches_alive;
+  FunctionSink later_step([&](Batch /*rows*/) -> Task<> {
+    batches_alive.push_back(owner.use_count() - 1);
+    co_return;
+  });
+  Batch left{.rows = 1, .variables = {"x"}, .columns = {{Term::integer(0)}}, .owners = {owner}};
+  const async::Context context{&runtime};
+  async::wait(runtime, table.probe(std::move(left), later_step, context));
+  EXPECT_EQ(batches_alive, (std::vector<int64_t>{2, 1}));
 }
 
 TEST_F(OperatorsTest, ASymmetricJoinGivesRowsThoughNeitherSideEnds) {
