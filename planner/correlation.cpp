@@ -28,7 +28,11 @@ bool depends_on_outer(const PatternPtr& pattern, const VariableSet& outer) {
   const VariableSet used = pattern->mentioned & outer;
   if (used.empty()) return false;
   if (const auto* path = pattern->as<PathPattern>()) return may_have_no_steps(path->path);
-  if (pattern->as<Group>() != nullptr || pattern->as<Slice>() != nullptr) return true;
+  if (pattern->as<Slice>() != nullptr) return true;
+  // An outer value for a key only chooses among the groups.
+  if (const auto* group = pattern->as<Group>()) {
+    if (!(VariableSet(group->keys) & group->input->certain).includes(used)) return true;
+  }
 
   const std::vector<PatternPtr> parts = children(*pattern);
   if (const auto* minus = pattern->as<Minus>(); minus != nullptr && minus->right->mentioned.intersects(used))
