@@ -34,7 +34,7 @@ struct Step {
   federation::KeyFlow flow;
 };
 
-/// One step during one run. The rows of its right side are pushed here.
+/// What a step has fetched. The rows of its right side are pushed here.
 struct RunningStep final : Sink {
   RunningStep(const Step& planned, Workspace& workspace)
       : step(planned), keys(planned.flow), table(planned.program, workspace) {}
@@ -45,22 +45,32 @@ struct RunningStep final : Sink {
     co_return;
   }
 
+  /// Drops what the next run cannot use.
+  void end_run() {
+    if (step.flow.outlasts_run && !table.has_spilled() && !is_awaited()) return;
+    table.clear();
+    keys.restart();
+    has_arrived = false;
+  }
+
+  bool is_awaited() const { return step.is_independent() && !has_arrived; }
+
   const Step& step;
   KeyRounds keys;
   HashJoin table;
+  bool has_arrived = false;
 };
 
 class RunningJoin {
  public:
-  RunningJoin(Execution& execution, Workspace& workspace, const std::deque<Step>& steps, size_t first_round_rows,
+  RunningJoin(Execution& execution, Workspace& workspace, std::deque<RunningStep>& steps, size_t first_round_rows,
               Run run)
       : execution_(execution),
         settings_(execution.settings()),
         first_round_rows_(first_round_rows),
         round_bytes_(workspace.memory().limit() / kRoundShare),
-        run_(std::move(run)) {
-    for (const Step& step : steps) steps_.emplace_back(step, workspace);
-  }
+        run_(std::move(run)),
+        steps_(steps) {}
 
   Task<> join(const Part& left, Sink& sink) {
     if (steps_.empty()) co_return co_await left(sink, run_.context);
@@ -92,11 +102,13 @@ class RunningJoin {
   Task<> fetch_independent(async::Context context) {
     std::vector<Invocation> invocations;
     for (RunningStep& running : steps_) {
-      if (running.step.is_independent()) invocations.push_back({running.step.right.get(), nullptr, &running});
+      if (running.is_awaited()) invocations.push_back({running.step.right.get(), nullptr, &running});
     }
     co_await run_together(execution_, invocations, run_.in(context));
     for (RunningStep& running : steps_) {
-      if (running.step.is_independent()) co_await running.table.prepare(context);
+      if (!running.is_awaited()) continue;
+      co_await running.table.prepare(context);
+      running.has_arrived = true;
     }
     const std::scoped_lock lock(mutex_);
     has_independent_ = true;
@@ -234,7 +246,7 @@ class RunningJoin {
   const federation::Settings& settings_;
   size_t first_round_rows_, round_bytes_;
   Run run_;
-  std::deque<RunningStep> steps_;
+  std::deque<RunningStep>& steps_;
   std::mutex mutex_;
   async::Signal independent_arrived_;
   bool has_independent_ = false;
@@ -260,8 +272,19 @@ class Join final : public Operator {
       return join_symmetrically(*left_, *symmetric_->right, symmetric_->program, workspace(), run.in(std::move(lane)),
                                 rows);
     };
-    RunningJoin running(execution(), workspace(), steps_, first_round_rows_, run);
+    std::deque<RunningStep> steps = exchange_kept({});
+    for (size_t i = steps.size(); i < steps_.size(); ++i) steps.emplace_back(steps_[i], workspace());
+    RunningJoin running(execution(), workspace(), steps, first_round_rows_, run);
     co_await running.join(left, sink);
+    // Only with a seed or keys may another run follow.
+    if (run.seed == nullptr && !run.keys) co_return;
+    for (RunningStep& step : steps) step.end_run();
+    exchange_kept(std::move(steps));
+  }
+
+  std::deque<RunningStep> exchange_kept(std::deque<RunningStep> steps) {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(kept_, std::move(steps));
   }
 
   /// Only the first step can be.
@@ -269,6 +292,9 @@ class Join final : public Operator {
   OperatorPtr left_;
   std::deque<Step> steps_;
   size_t first_round_rows_;
+  std::mutex mutex_;
+  /// From the last run, for the next.
+  std::deque<RunningStep> kept_;
 };
 
 }  // namespace

@@ -20,6 +20,12 @@ std::shared_ptr<const rdf::Batch> KeyRounds::next_keys(std::span<const rdf::Batc
   return nullptr;
 }
 
+void KeyRounds::restart() {
+  forget();
+  spent_ = 0;
+  whole_ = flow_.variables.empty();
+}
+
 void KeyRounds::keep_requested(rdf::Batch& batch) const {
   // A single round needs no sifting, and a SERVICE SILENT that failed binds no key.
   if (whole_ || flow_.single_round) return;

@@ -8,7 +8,7 @@
 
 namespace weft::execops {
 
-/// The keys that one run has sent so far, and the decision to stop sending them.
+/// The keys that have been sent so far, and the decision to stop sending them.
 class KeyRounds {
  public:
   explicit KeyRounds(const federation::KeyFlow& flow)
@@ -21,6 +21,8 @@ class KeyRounds {
   void keep_requested(rdf::Batch& batch) const;
   /// Forgets the keys, so that they are sent again when they recur.
   void forget() { asked_ = rdf::RowSet(flow_.variables); }
+  /// Forgets what they have cost too.
+  void restart();
 
   bool is_whole() const { return whole_; }
   size_t bytes() const { return asked_.bytes(); }

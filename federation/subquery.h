@@ -38,6 +38,8 @@ struct KeyFlow {
   bool one_key_at_a_time = false;
   /// The other side may give other solutions each time that it runs, so it runs once, with all keys.
   bool single_round = false;
+  /// What the other side has given holds for later runs of the join too: it reads no outer rows of an EXISTS.
+  bool outlasts_run = false;
   /// The variables whose values the other side needs as the addresses of a SERVICE.
   std::vector<rdf::Variable> addresses;
   /// The first step of the join at whose input all `variables` are bound. From there on it can be fetched ahead.

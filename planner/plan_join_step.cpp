@@ -34,6 +34,11 @@ bool is_much_larger(const Plan& side, const Plan& other) {
          other.as<op::Join>() == nullptr;
 }
 
+/// A SERVICE that is planned when it runs may.
+bool may_read_seed(const PlanPtr& plan) {
+  return plan->as<op::Seed>() || plan->as<op::Service>() || std::ranges::any_of(inputs(*plan), may_read_seed);
+}
+
 /// The first step of the chain at whose input the keys are certain.
 size_t step_with_keys_bound(const op::Join& join, const VariableSet& keys) {
   size_t step = join.steps.size();
@@ -124,6 +129,7 @@ PlanPtr Planner::join_with(PlanPtr left, const Operand& right, JoinSemantics sem
   semantics.shared = (left->possible & step.right->possible).list();
   semantics.output = (left->possible | step.right->possible) & (demand.variables | demand.scope.carried());
   step.semantics = std::move(semantics);
+  step.keys.outlasts_run = !step.keys.single_round && !may_read_seed(step.right);
 
   op::Join chain =
       left->as<op::Join>() != nullptr ? *left->as<op::Join>() : op::Join{left, {}, first_round_rows(demand)};

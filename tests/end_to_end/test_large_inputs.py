@@ -29,6 +29,17 @@ def test_no_join_comes_between_a_sort_and_its_limit(catalog: Path, inner: str) -
         [step] = step["inputs"]
 
 
+@pytest.mark.parametrize("join", ["hash", "bind"])
+def test_exists_computes_once_what_no_outer_row_changes(catalog: Path, join: str) -> None:
+    query = """SELECT ?k { ?s :a ?k ; :q ?one FILTER EXISTS {
+                 ?s :q ?one { SELECT ?one (COUNT(?j) AS ?all) { ?t :a ?j ; :q ?one } GROUP BY ?one }
+                 BIND (?all - ?k AS ?gap) FILTER (?gap < 3) } } LIMIT 3"""
+    assert rows_of(catalog, query, f"--set=join={join}") == [str(SUBJECTS - 2), str(SUBJECTS - 1)]
+    operators = operators_of(catalog, query, f"--set=join={join}", "--set=batch_rows=50")
+    runs = {node["name"]: node["runs"] for node in operators}
+    assert runs["Seed"] > 1 and runs["Group"] == 1
+
+
 def test_equalities_join_without_a_product_in_any_written_order(catalog: Path) -> None:
     query = "SELECT (COUNT(*) AS ?n) { ?r :a ?x . ?s :a ?z . ?t :b ?y FILTER (?x = ?y && ?y = ?z) }"
     assert rows_of(catalog, query) == [str(SUBJECTS)]
