@@ -12,6 +12,9 @@ using namespace sparql;
 
 namespace {
 
+/// Up to this many FROM graphs are asked for one by one, which gives better estimates.
+constexpr size_t kFewGraphs = 16;
+
 PatternPtr no_solutions() { return make_pattern(Values{std::make_shared<rdf::Batch>()}); }
 
 PatternPtr any_triple_in(const Slot& graph, FreshVariables& fresh) {
@@ -87,15 +90,25 @@ class Normalizer {
   /// A triple that two of the FROM graphs hold counts once.
   PatternPtr in_merged_graphs(const std::vector<TriplePattern>& triples) const {
     std::vector<PatternPtr> operands;
-    for (TriplePattern triple : triples) {
-      Union graphs;
-      for (const rdf::OwnedTerm& name : graph_.dataset->default_graphs) {
-        triple.graph = Slot(name);
-        graphs.operands.push_back(make_pattern(Bgp{{triple}}));
-      }
-      operands.push_back(make_pattern(Distinct{make_pattern(std::move(graphs))}));
-    }
+    operands.reserve(triples.size());
+    for (const TriplePattern& triple : triples) operands.push_back(make_pattern(Distinct{in_any_graph(triple)}));
     return join_of(std::move(operands));
+  }
+
+  PatternPtr in_any_graph(TriplePattern triple) const {
+    const std::vector<rdf::OwnedTerm>& names = graph_.dataset->default_graphs;
+    if (names.size() > kFewGraphs) {
+      const VariableSet variables = triple.variables();
+      const Variable name = fresh_.next();
+      triple.graph = Slot(name);
+      return make_pattern(Project{join_of({values_of(name, names), make_pattern(Bgp{{triple}})}), variables.list()});
+    }
+    Union graphs;
+    for (const rdf::OwnedTerm& name : names) {
+      triple.graph = Slot(name);
+      graphs.operands.push_back(make_pattern(Bgp{{triple}}));
+    }
+    return make_pattern(std::move(graphs));
   }
 
   PatternPtr inside(const Graph& graph, const Slot& name) const {
