@@ -17,17 +17,16 @@ PatternPtr distinct_values(PatternPtr input, const Variable& variable) {
 /// Each value of each of the slots, as `result`. It evaluates `input` once, for a second time could give other rows.
 PatternPtr values_in_one_column(PatternPtr input, const std::vector<Slot>& slots, const Variable& result,
                                 FreshVariables& fresh) {
-  // A row of this table binds the one flag that picks a slot.
-  auto picks = std::make_shared<rdf::Batch>(rdf::Batch{.rows = slots.size()});
+  const Variable pick = fresh.next();
+  const ExprPtr unbound = make_expr(fresh.next());
+  std::vector<rdf::OwnedTerm> numbers;
   std::vector<ExprPtr> choices;
-  for (size_t i = 0; i < slots.size(); ++i) {
-    rdf::Column flags(slots.size());
-    flags[i] = rdf::Term::boolean(true);
-    picks->set(fresh.next(), std::move(flags));
-    const ExprPtr value = make_expr(*slots[i].variable());
-    choices.push_back(make_call(Function::If, {make_expr(picks->variables.back()), value, value}));
+  for (const Slot& slot : slots) {
+    numbers.emplace_back(rdf::Term::integer(static_cast<int64_t>(numbers.size())));
+    const ExprPtr is_picked = make_call(Function::SameTerm, {make_expr(pick), make_expr(numbers.back())});
+    choices.push_back(make_call(Function::If, {is_picked, make_expr(*slot.variable()), unbound}));
   }
-  const PatternPtr picked = make_pattern(Join{{std::move(input), make_pattern(Values{picks})}});
+  const PatternPtr picked = make_pattern(Join{{std::move(input), values_of(pick, numbers)}});
   return distinct_values(make_pattern(Extend{picked, result, make_call(Function::Coalesce, std::move(choices))}),
                          result);
 }
