@@ -24,6 +24,8 @@ struct ExportOptions {
   Compression compression = Compression::None;
   /// Which of `shards` disjoint parts to write, counted from 0 or from 1: part 0 is the same as part `shards`.
   size_t shard = 1, shards = 1;
+  /// As `QueryOptions::graphs`: only what a query with these would see.
+  std::optional<std::vector<std::string>> graphs{};
 };
 
 struct ExportProgress {

@@ -26,6 +26,13 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, Command command, cons
   return sub;
 }
 
+void add_user_option(CLI::App& sub, Arguments& arguments) {
+  sub.add_option_function<std::string>(
+         "--user", [&arguments](const std::string& name) { arguments.user = name; },
+         "See only the graphs of this user of the catalog")
+      ->type_name("NAME");
+}
+
 CLI::App& with_query(CLI::App& sub, Arguments& arguments) {
   sub.add_option("query", arguments.query_files, "A file with a SPARQL query, or - for standard input")
       ->type_name("FILE");
@@ -33,10 +40,7 @@ CLI::App& with_query(CLI::App& sub, Arguments& arguments) {
          "-e,--execute", [&arguments](const std::string& text) { arguments.query_text = text; }, "The query itself")
       ->type_name("TEXT");
   sub.add_option("--base", arguments.base, "The base of the query's relative IRIs")->type_name("IRI");
-  sub.add_option_function<std::string>(
-         "--user", [&arguments](const std::string& name) { arguments.user = name; },
-         "See only the graphs of this user of the catalog")
-      ->type_name("NAME");
+  add_user_option(sub, arguments);
   return sub;
 }
 
@@ -90,6 +94,7 @@ std::variant<Arguments, ExitCode> parse_arguments(int argc, const char* const* a
   dump.add_option("-o,--output", arguments.output_file, "Write them here, once they are whole; .gz and .zst compress")
       ->type_name("FILE");
   dump.add_option("--shard", arguments.shard, "Write only one of N disjoint parts, from 1/N to N/N")->type_name("I/N");
+  add_user_option(dump, arguments);
 
   CLI::App& map = *app.add_subcommand("map", "Write an R2RML mapping of a database, to be edited")->callback([&] {
     arguments.command = Command::Map;

@@ -40,17 +40,21 @@ QueryText read_query(const std::string& file, const std::string& base) {
   throw InputError(fmt::format("cannot read the query {}: {}", file, std::strerror(errno)));
 }
 
+std::optional<std::vector<std::string>> granted_graphs(const Arguments& arguments, const Catalog& catalog) {
+  if (!arguments.user) return std::nullopt;
+  const std::vector<User>& users = catalog.server().users;
+  const auto user = std::ranges::find(users, *arguments.user, &User::name);
+  if (user == users.end()) throw InputError(fmt::format("the catalog has no [server.users.{}]", *arguments.user));
+  return user->graphs;
+}
+
 QueryText the_query(const Arguments& arguments, const Catalog& catalog) {
   if (arguments.query_files.size() + (arguments.query_text ? 1 : 0) != 1) {
     throw InputError("give one query: a file, -e TEXT, or - for standard input; each source needs its own -s");
   }
   QueryText query = arguments.query_text ? QueryText{*arguments.query_text, {"query", arguments.base}}
                                          : read_query(arguments.query_files.front(), arguments.base);
-  if (!arguments.user) return query;
-  const std::vector<User>& users = catalog.server().users;
-  const auto user = std::ranges::find(users, *arguments.user, &User::name);
-  if (user == users.end()) throw InputError(fmt::format("the catalog has no [server.users.{}]", *arguments.user));
-  query.options.graphs = user->graphs;
+  query.options.graphs = granted_graphs(arguments, catalog);
   query.options.shows_source_details = true;
   return query;
 }
@@ -206,7 +210,8 @@ ExitCode run_command(const Arguments& arguments) {
     case Arguments::Command::Explain: return explain(arguments, catalog);
     case Arguments::Command::Analyze: return analyze(arguments, catalog);
     case Arguments::Command::Serve: return serve(std::move(catalog), arguments);
-    case Arguments::Command::Export: return export_data(Mediator(catalog), arguments);
+    case Arguments::Command::Export:
+      return export_data(Mediator(catalog), arguments, granted_graphs(arguments, catalog));
     case Arguments::Command::Map: return map(arguments);
     case Arguments::Command::Check: break;
   }

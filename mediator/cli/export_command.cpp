@@ -44,8 +44,11 @@ std::string meter(const ExportProgress& progress) {
 
 }  // namespace
 
-ExitCode export_data(const Mediator& mediator, const Arguments& arguments) {
-  Export data = mediator.export_data(options_of(arguments));
+ExitCode export_data(const Mediator& mediator, const Arguments& arguments,
+                     std::optional<std::vector<std::string>> graphs) {
+  ExportOptions options = options_of(arguments);
+  options.graphs = std::move(graphs);
+  Export data = mediator.export_data(options);
   Watcher::hold_signals();
   Output output(arguments.output_file);
   Watcher({[&] { data.cancel(); }, [&] { return meter(data.progress()); }}, output).run([&](const auto& take) {

@@ -5,6 +5,7 @@
 
 namespace weft::cli {
 
-ExitCode export_data(const Mediator& mediator, const Arguments& arguments);
+ExitCode export_data(const Mediator& mediator, const Arguments& arguments,
+                     std::optional<std::vector<std::string>> graphs);
 
 }  // namespace weft::cli

@@ -1,5 +1,6 @@
 #include "mediator/export/fetched_quads.h"
 
+#include "execops/blank_node_watch.h"
 #include "federation/positions.h"
 #include "federation/sinks.h"
 
@@ -42,7 +43,7 @@ std::vector<sparql::TriplePattern> patterns_for_everything() {
 void fetch_quads(Source& source, const federation::ExportRequest& request, federation::Standing standing,
                  const federation::Caller& caller, federation::QuadSink& sink) {
   std::mutex mutex;
-  const sparql::Pattern* with_blank_nodes = nullptr;
+  execops::BlankNodeWatch blank_nodes;
   for (const sparql::PatternPtr& pattern : requests_for(source, request.named_graphs)) {
     const auto take = [&](const rdf::Batch& batch) {
       const std::scoped_lock lock(mutex);
@@ -52,11 +53,12 @@ void fetch_quads(Source& source, const federation::ExportRequest& request, feder
           throw source.failure(
               "has blank nodes, whose labels change from one reply to the next; export it without --shard");
         }
-        if (with_blank_nodes != nullptr && with_blank_nodes != pattern.get()) {
+        try {
+          blank_nodes.check_reply(source, batch);
+        } catch (const execops::BlankNodesSpread&) {
           throw source.failure(
               "has blank nodes in several graphs, and cannot send them in one reply; export it as nt or ttl");
         }
-        with_blank_nodes = pattern.get();
       }
       add_rows(batch, standing, sink);
     };

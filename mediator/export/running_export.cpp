@@ -28,7 +28,9 @@ async::Task<> probe_into(std::vector<Estimate>& estimates, Source& source, std::
 }  // namespace
 
 RunningExport::RunningExport(std::shared_ptr<Engine> engine, const ExportOptions& options)
-    : engine_(std::move(engine)), options_(options) {
+    : engine_(std::move(engine)),
+      options_(options),
+      sources_(engine_->federation, {.graphs = options.graphs, .shows_source_details = true}) {
   if (std::ranges::count(kFormats, options.format) == 0)
     throw InputError("an export is written as nt, nq, ttl or trig");
   if (options.shards < 1 || options.shard > options.shards || options.shards > kMaxShards) {
@@ -62,7 +64,7 @@ std::vector<bool> RunningExport::held_elsewhere(const Source& source,
     questions.push_back(std::move(pattern));
   }
   std::vector<bool> held(patterns.size());
-  for (Source* other : engine_->federation.members()) {
+  for (Source* other : sources_.members()) {
     if (other == &source || patterns.empty()) continue;
     const std::vector<Estimate> estimates = probe(*other, questions);
     for (size_t i = 0; i < estimates.size(); ++i) {
@@ -88,7 +90,7 @@ std::unique_ptr<federation::QuadReader> RunningExport::open(Source& source) {
 }
 
 void RunningExport::write(const std::function<void(std::string_view)>& output) {
-  const std::vector<Source*>& members = engine_->federation.members();
+  const std::vector<Source*>& members = sources_.members();
   if (members.empty()) throw InputError("there is nothing to export; give a catalog with -c, or sources with -s");
   std::vector<double> sizes;
   for (Source* source : members) {

@@ -3,13 +3,14 @@
 #include "mediator/engine.h"
 #include "mediator/export/quad_writer.h"
 #include "mediator/export/viewed_quads.h"
+#include "mediator/query_sources.h"
 
 namespace weft::mediator {
 
 /// Reads the members one after the other, each on all threads. weft::Export says what its methods do.
 class RunningExport {
  public:
-  /// Throws InputError for a format that holds no graphs, or a shard that does not exist.
+  /// Throws InputError for a format that holds no graphs, a shard that does not exist, or a bad grant.
   RunningExport(std::shared_ptr<Engine> engine, const ExportOptions& options);
 
   void write(const std::function<void(std::string_view)>& output);
@@ -28,6 +29,7 @@ class RunningExport {
 
   std::shared_ptr<Engine> engine_;
   ExportOptions options_;
+  QuerySources sources_;
   federation::ExportRequest request_;
   std::stop_source stop_;
   federation::Traffic traffic_;

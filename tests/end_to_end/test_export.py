@@ -110,6 +110,20 @@ def test_repeats_are_dropped_beyond_the_memory_limit(tmp_path: Path) -> None:
     assert lines == Counter(f'<x:k{n}> <x:p> "k{n}"@en .' for n in range(7000))
 
 
+@pytest.mark.parametrize("kind", ["file", "sqlite", "oxigraph"])
+def test_a_user_exports_just_the_granted_graphs(kind: str) -> None:
+    own, shared, secret = (Quad("<x:s>", "<x:p>", f'"{name}"', f"<x:{name}>") for name in ("own", "shared/1", "secret"))
+    unnamed = Quad("<x:s>", "<x:p>", '"unnamed"')
+    member = Member("a", kind, [own, shared, secret, unnamed], keys={"union_default_graph": True})
+    with deploy([member]) as catalog:
+        with catalog.open("a") as file:
+            file.write('[server.users.ann]\ntoken = "t"\ngraphs = ["x:own", "x:shared/*"]\n')
+        merged = {quad._replace(graph=DEFAULT_GRAPH) for quad in (own, shared)}
+        assert_holds(export("-c", catalog, "--user=ann"), "nq", {own, shared} | merged)
+        shards = [export("-c", catalog, "--user=ann", "-fnt", f"--shard={index}/2") for index in (1, 2)]
+        assert_holds("".join(shards), "nt", merged)
+
+
 def test_graph_maps_name_graphs(tmp_path: Path) -> None:
     url = create_sqlite(tmp_path / "g.db", "CREATE TABLE t (g TEXT); INSERT INTO t VALUES ('a'), ('b'), (NULL)")
     mapping = """[] rr:logicalTable [rr:tableName "t"]; rr:predicateObjectMap [rr:predicate <x:p>; rr:object <x:o>];
@@ -164,7 +178,8 @@ def test_meter_shows_on_a_terminal(tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize("option, cause", [("--shard=5/4", "no shard 5/4"), ("--shard=0/0", "no shard"),
-                                           ("--shard=1", "takes I/N"), ("-fcsv", "nt, nq, ttl or trig")])
+                                           ("--shard=1", "takes I/N"), ("-fcsv", "nt, nq, ttl or trig"),
+                                           ("--user=ann", "no [server.users.ann]")])
 def test_bad_options_are_refused(option: str, cause: str) -> None:
     outcome = weft.run("export", "-s", weft.ROOT / "examples/demo/recipes.ttl", option)
     assert outcome.status == 2 and cause in outcome.error
