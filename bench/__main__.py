@@ -4,7 +4,7 @@ import argparse
 import signal
 import sys
 
-from bench import federation, join, reasoning, serving
+from bench import federation, growth, join, reasoning, serving
 from bench.operators import at_scale, in_memory
 from bench.tpch import exporting, on_trino, querying
 from bench.wide import timing
@@ -15,7 +15,7 @@ def main() -> int:
     benchmarks = parser.add_subparsers(required=True, metavar="NAME")
     modules = {"join": join, "federation": federation, "tpch": querying, "export": exporting, "serve": serving,
                "reasoning": reasoning, "trino": on_trino, "operators": in_memory, "scale": at_scale,
-               "wide": timing}
+               "wide": timing, "growth": growth}
     for name, module in modules.items():
         assert module.__doc__
         options = benchmarks.add_parser(name, help=module.__doc__.splitlines()[0], description=module.__doc__,
