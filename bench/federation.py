@@ -20,7 +20,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -44,6 +44,7 @@ def key_and_value(text: str) -> tuple[str, str]:
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), help="default: all")
+    add("--members", metavar="N", type=int, help="only the first N of each workload, for a quick trial")
     add("--queries", nargs="+", metavar="PATTERN", default=["*"], help="names of queries, with wildcards")
     add("--delays", nargs="+", metavar="MS", type=float, default=[0, 20], help="added to a request (default: 0 20)")
     add("--repeats", metavar="N", type=int, default=5, help="timed runs of each query (default: 5)")
@@ -71,6 +72,10 @@ class Federation:
     def write_catalog(self, name: str, source_keys: Mapping[str, str], settings: Mapping[str, object]) -> Path:
         sources = {member: {"type": "sparql", "url": url, **source_keys} for member, url in self.urls.items()}
         return weft.write_catalog(self.folder / name, {"sources": sources, "settings": settings})
+
+
+def workload_of(name: str, options: argparse.Namespace) -> Workload:
+    return replace(WORKLOADS[name], members=WORKLOADS[name].members[:options.members])
 
 
 def graph_of(member: str) -> str:
@@ -151,7 +156,7 @@ def measure(engine: Engine, query: str, expected: list[answers.Row], federation:
 def compare(name: str, queries: Mapping[str, str], options: argparse.Namespace) -> bool:
     """Prints a table for each delay. True if all of weft's answers were right."""
     all_right = True
-    with serve(WORKLOADS[name]) as federation, ExitStack() as stack:
+    with serve(workload_of(name, options)) as federation, ExitStack() as stack:
         store = OneStore(federation.one_store_url)
         ours = weft_engines(federation, options)
         engines: dict[str, Engine] = {ONE_STORE: store, **ours, **peer_engines(federation, options)}
@@ -183,7 +188,7 @@ def keep_serving(workload: Workload, delay: float) -> None:
 
 def run(options: argparse.Namespace) -> bool:
     if options.serve:
-        keep_serving(WORKLOADS[options.workloads[0]], options.delays[0])
+        keep_serving(workload_of(options.workloads[0], options), options.delays[0])
         return True
     chosen = {name: {key: query for key, query in WORKLOADS[name].queries().items()
                      if any(fnmatch(key, pattern) for pattern in options.queries)}

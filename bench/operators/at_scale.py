@@ -17,7 +17,7 @@ from tests.support.members import Member
 from tests.support.servers import PostgreSQL
 from tests.support.terms import DEFAULT_GRAPH, EXAMPLE, PROLOGUE, Quad
 
-NODES, EDGES, LENGTH = 5000, 100_000, 14
+EDGES_OF_NODE, LENGTH = 20, 14
 ROW_BYTES = 270
 # The database would otherwise do the work.
 IN_THE_MEDIATOR = "rules_off=whole_subqueries,distinct_pushdown,early_aggregation"
@@ -35,14 +35,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--parts", nargs="+", choices=["walks", *QUERIES], default=["walks", *QUERIES])
     add("--kinds", nargs="+", default=["file", "virtuoso", "postgresql"], help="of the two members that hold the edges")
+    add("--nodes", metavar="N", type=int, default=5000, help=f"each with {EDGES_OF_NODE} edges (default: 5000)")
     add("--megabytes", metavar="N", type=int, default=128, help="the memory limit (default: 128)")
 
 
-def count_walks(kinds: list[str]) -> None:
-    edges = [divmod(number, NODES) for number in random.Random(0).sample(range(NODES * NODES), EDGES)]
-    walks = [1] * NODES
+def count_walks(kinds: list[str], nodes: int) -> None:
+    edges = [divmod(number, nodes) for number in random.Random(0).sample(range(nodes * nodes), EDGES_OF_NODE * nodes)]
+    walks = [1] * nodes
     for _ in range(LENGTH):
-        shorter, walks = walks, [0] * NODES
+        shorter, walks = walks, [0] * nodes
         for start, end in edges:
             walks[start] += shorter[end]
     quads = [Quad(f"<{EXAMPLE}n{start}>", f"<{EXAMPLE}next>", f"<{EXAMPLE}n{end}>", DEFAULT_GRAPH)
@@ -103,7 +104,7 @@ def pass_the_limit(names: list[str], megabytes: int) -> None:
 
 def run(options: argparse.Namespace) -> bool:
     if "walks" in options.parts:
-        count_walks(options.kinds)
+        count_walks(options.kinds, options.nodes)
     if names := [name for name in options.parts if name in QUERIES]:
         pass_the_limit(names, options.megabytes)
     return True

@@ -1,6 +1,8 @@
 """Every block of the manual is run, as reader.py describes."""
 
+import os
 import subprocess
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -24,6 +26,14 @@ def test_page(page: Path, tmp_path: Path, request: pytest.FixtureRequest) -> Non
     if "$(pkg-config" in markdown:
         env["PKG_CONFIG_PATH"] = f"{request.getfixturevalue('installed_library')}/lib/pkgconfig"
     Reader(tmp_path, env).follow(markdown, from_root=page.name in ("README.md", "tutorial.md"))
+
+
+def test_man_page(tmp_path: Path) -> None:
+    page = subprocess.check_output(["man", "--local-file", weft.ROOT / "packaging/weft.1.in"], text=True,
+                                   env={**os.environ, "LC_ALL": "C", "MANWIDTH": "200"})
+    examples = textwrap.dedent(page.split("\nEXAMPLES\n")[1].split("\n\n")[0])
+    assert examples.startswith("weft query")
+    Reader(tmp_path, {}).follow(f"```sh\n{examples}\n```\n")
 
 
 @pytest.mark.parametrize("block, complaint", [

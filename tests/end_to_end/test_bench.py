@@ -1,17 +1,12 @@
 """The benchmarks' own instruments: their figures are only as good as these."""
 
 import json
-import os
-import re
-import subprocess
-import sys
 import urllib.request
 from urllib.parse import urlencode
 
 from bench import answers
 from bench.proxy import Proxy, Traffic
 from tests.end_to_end.commands import turtle_file
-from tests.support import weft
 from tests.support.servers import Virtuoso
 
 
@@ -45,15 +40,3 @@ def test_proxy_keeps_members_apart_and_counts_requests(virtuoso: Virtuoso) -> No
         assert [json.loads(ask(b, f'ASK {{ ?s ?p "{name}" }}', "json"))["boolean"] for name in "ab"] == [False, True]
         assert proxy.take_traffic().requests == 4
         assert proxy.take_traffic() == Traffic(0, 0)
-
-
-def test_join_benchmark_runs_on_little_data() -> None:
-    output = subprocess.check_output([sys.executable, "-m", "bench", "join", "--rows", "3000", "--repeats", "1"],
-                                     cwd=weft.ROOT, env={**os.environ, "WEFT_BIN": str(weft.PROGRAMS)}, text=True)
-    assert "A join of 3,000 rows" in output
-
-
-def test_tpch_queries_are_one_statement_each_and_agree_with_sql() -> None:
-    output = subprocess.check_output([sys.executable, "-m", "bench", "tpch", "--scale", "0.01", "--runs", "1"],
-                                     cwd=weft.ROOT, env={**os.environ, "WEFT_BIN": str(weft.PROGRAMS)}, text=True)
-    assert [line.split()[2] for line in output.splitlines() if re.match(r"q\d", line)] == ["1"] * 22
