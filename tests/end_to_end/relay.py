@@ -92,7 +92,9 @@ class Relay(LoopbackServer):
 def relay_to(upstream: str | Upstream, fault: Fault = lambda reply: reply, tls: ssl.SSLContext | None = None,
              passes_accept: bool = False) -> Relay:
     def answer(query: str, accept: str) -> Reply:
-        return ask(upstream, query, accept if passes_accept else "*/*") if isinstance(upstream, str) else upstream(query)
+        if isinstance(upstream, str):
+            return ask(upstream, query, accept if passes_accept else "*/*")
+        return upstream(query)
 
     return Relay(answer, fault, tls)
 

@@ -1,11 +1,12 @@
-"""Virtuoso is asked for its rows in Turtle. Each term comes as it is stored, and no reply is taken for more than it is."""
+"""Virtuoso is asked for its rows in Turtle. Each term comes as it is stored, and no cut reply looks whole."""
 
 import itertools
 from dataclasses import replace
 
 import pytest
 
-from tests.end_to_end.commands import answer_to, assert_fails, catalog_of, endpoint_source, rows_of, run_query, turtle_file
+from tests.end_to_end.commands import (answer_to, assert_fails, catalog_of, endpoint_source, rows_of, run_query,
+                                       turtle_file)
 from tests.end_to_end.relay import Fault, Relay, Reply, relay_to
 from tests.support.servers import Virtuoso
 
