@@ -16,9 +16,11 @@ using async::Task;
 using Kind = Fault::Kind;
 
 constexpr size_t kParsedBytes = size_t{64} << 10;
+// Under its usual name, Virtuoso sends the same text and then closes the connection.
+constexpr std::string_view kTurtleType = "text/n3";
 
 std::string accept_header(Endpoint::Format format, const Profile& profile) {
-  if (format == Endpoint::Format::Turtle) return "text/turtle, */*;q=0.1";
+  if (format == Endpoint::Format::Turtle) return fmt::format("{}, */*;q=0.1", kTurtleType);
   return format == Endpoint::Format::Usual && profile.prefers_xml
              ? "application/sparql-results+xml, application/sparql-results+json;q=0.5"
              : "application/sparql-results+json, application/sparql-results+xml;q=0.5";
@@ -99,7 +101,9 @@ Task<Endpoint::End> Endpoint::attempt(const Select& select, Format format, Sink&
     // A form, because Virtuoso cuts a long GET without a word, and hangs on a query that is posted as it is.
     const std::string form = "query=" + form_encoded(text.query) + (dataset_.empty() ? "" : "&" + dataset_);
     const SourceServer::Question question{server_.home(), form, accept_header(format, profile())};
+    const async::Clock::time_point asked = async::Clock::now();
     SourceServer::Opened opened = co_await server_.open(question, caller);
+    const async::Clock::duration waited = async::Clock::now() - asked;
     if (const Profile* engine = profile_of_server(opened.head.field("server"))) identify(*engine);
     co_await server_.require_success(opened, caller);
     if (opened.head.field("x-sql-state") == "S1TAT") {
@@ -112,11 +116,12 @@ Task<Endpoint::End> Endpoint::attempt(const Select& select, Format format, Sink&
       End cut{.announced_cap = *cap};
       co_return cut;
     }
-    if (turtle && opened.head.media_type() != "text/turtle") {
+    if (turtle && opened.head.media_type() != kTurtleType) {
       withholds_turtle_ = true;
       throw rdf::MalformedResults("it is not Turtle");
     }
     End end = co_await read_rows(opened, sent, text, turtle.get(), sink, caller);
+    end.may_have_stopped = waited >= profile().stops_unannounced_after;
     server_.answered();
     co_return end;
   } catch (const HttpFailure& failure) {

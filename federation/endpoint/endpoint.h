@@ -23,8 +23,10 @@ class Endpoint {
     uint64_t rows = 0;
     /// The endpoint said that it cut the reply at this many rows. None were read.
     std::optional<uint64_t> announced_cap;
-    /// The reply shows that no row cap cut it.
+    /// The reply shows that nothing cut it.
     bool is_proven_whole = false;
+    /// It took so long that a time limit may have cut it.
+    bool may_have_stopped = false;
   };
 
   Endpoint(const Source& source, Url url, Network& network, RedirectPolicy may_follow, size_t parallel_requests);

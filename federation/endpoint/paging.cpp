@@ -82,7 +82,7 @@ Task<rdf::Batch> WholeAnswer::fetch_page(const PatternPtr& pattern, uint64_t off
   page.fills_limit = true;
   rdf::Batch batch = co_await collect(endpoint_, std::move(page), caller);
   if (rdf::has_blank_node(batch)) throw BlankNodeInPage();
-  if (batch.rows != rows) throw cannot_page("its data changed meanwhile");
+  if (batch.rows != rows) throw cannot_page("its data changed meanwhile, or it ran out of time");
   co_return batch;
 }
 

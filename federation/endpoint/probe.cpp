@@ -52,7 +52,8 @@ class Questionnaire {
 
   Task<> ask(Endpoint& endpoint, Caller caller) const {
     if (readers_.empty()) co_return;
-    Select select{.pattern = union_of(branches_), .variables = variables_.list(), .limit = readers_.size()};
+    Select select{
+        .pattern = union_of(branches_), .variables = variables_.list(), .limit = readers_.size(), .fills_limit = true};
     const rdf::Batch reply = co_await WholeAnswer::collect(endpoint, std::move(select), caller);
     for (size_t row = 0; row < reply.rows; ++row) {
       const Answer answer{reply, row};

@@ -20,6 +20,7 @@ constexpr std::array kProfiles = {
             .matches_terms = false,
             .repeats_triples = true,
             .invents_empty_rows = true,
+            .stops_unannounced_after = std::chrono::milliseconds(900),
             .cuts_doubles = true,
             .numeric_json_booleans = true,
             .misescapes_xml = true},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <span>
 #include <string_view>
 
@@ -29,6 +30,8 @@ struct Profile {
   bool repeats_triples = false;
   /// Where it sees that a pattern cannot match, as in a graph outside its dataset, it sends one row that binds nothing.
   bool invents_empty_rows = false;
+  /// At its time limit, which is no shorter than this, it sends the rows found so far as if they were all.
+  std::chrono::milliseconds stops_unannounced_after = std::chrono::hours(24);
   /// Floats and doubles are written with six digits.
   bool cuts_doubles = false;
   /// JSON spells booleans 1 and 0.

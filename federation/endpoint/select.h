@@ -19,7 +19,7 @@ struct Select {
   double counted_rows = 0;
   /// The order of its rows does not matter, and it computes nothing but whole numbers.
   bool is_plain = false;
-  /// It is known to have as many rows as `limit`.
+  /// It is known to have as many rows as `limit`, and the caller sees to it if fewer come.
   bool fills_limit = false;
 
   /// As a sub-select.

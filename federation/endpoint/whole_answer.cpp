@@ -98,7 +98,7 @@ Task<WholeAnswer::Outcome> WholeAnswer::fetch_from_endpoint(Divisible divisible)
 
   std::optional<uint64_t> cap = end.announced_cap;
   try {
-    if (!cap && !end.is_proven_whole) cap = co_await unannounced_cap(end.rows);
+    if (!cap && !end.is_proven_whole) cap = co_await unannounced_cap(end);
   } catch (const SourceError&) {
     // The count is a little larger than the request itself, and may be what the endpoint refuses.
     if (!may_divide()) throw;
@@ -185,10 +185,12 @@ Task<> WholeAnswer::deliver(rdf::Batch batch, Rest rest) {
   if (batch.rows > 0) co_await sink_.push(std::move(batch));
 }
 
-Task<std::optional<uint64_t>> WholeAnswer::unannounced_cap(uint64_t rows) {
+Task<std::optional<uint64_t>> WholeAnswer::unannounced_cap(const Endpoint::End& end) {
+  const uint64_t rows = end.rows;
   const std::optional<size_t>& stated = endpoint_.source().config().max_rows;
   const bool looks_cut = is_round(rows) || (rows >= 10 && static_cast<double>(rows) < select_.counted_rows);
-  const bool is_suspect = (!endpoint_.has_sent_more_than(rows) && looks_cut) || rows == stated;
+  const bool is_suspect = (!endpoint_.has_sent_more_than(rows) && looks_cut) || rows == stated ||
+                          (end.may_have_stopped && !select_.fills_limit);
   if (!is_suspect || rows == select_.limit) co_return std::nullopt;
   if (co_await total_rows() <= rows) co_return std::nullopt;
   co_return rows;
@@ -196,7 +198,8 @@ Task<std::optional<uint64_t>> WholeAnswer::unannounced_cap(uint64_t rows) {
 
 Task<uint64_t> WholeAnswer::total_rows() {
   if (total_rows_) co_return *total_rows_;
-  Select count{.pattern = count_of(select_.as_pattern(), "#total"), .variables = {"#total"}, .limit = 1};
+  Select count{
+      .pattern = count_of(select_.as_pattern(), "#total"), .variables = {"#total"}, .limit = 1, .fills_limit = true};
   const rdf::Batch reply = co_await collect(endpoint_, std::move(count), caller_);
   const std::optional<int64_t> total = reply.rows == 1 ? whole_number(reply.columns[0][0]) : std::nullopt;
   if (!total || *total < 0) {

@@ -36,7 +36,7 @@ class WholeAnswer final : private Sink {
   void repair(rdf::Batch& batch);
   enum class Rest { None, Follows };
   async::Task<> deliver(rdf::Batch batch, Rest rest = Rest::Follows);
-  async::Task<std::optional<uint64_t>> unannounced_cap(uint64_t rows);
+  async::Task<std::optional<uint64_t>> unannounced_cap(const Endpoint::End& end);
   async::Task<uint64_t> total_rows();
 
   async::Task<> fetch_pages(uint64_t page_rows);

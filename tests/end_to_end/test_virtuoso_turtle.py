@@ -1,16 +1,18 @@
 """Virtuoso is asked for its rows in Turtle. Each term comes as it is stored, and no cut reply looks whole."""
 
 import itertools
+import time
 from dataclasses import replace
 
 import pytest
 
 from tests.end_to_end.commands import (answer_to, assert_fails, catalog_of, endpoint_source, rows_of, run_query,
                                        turtle_file)
-from tests.end_to_end.relay import Fault, Relay, Reply, relay_to
+from tests.end_to_end.relay import Fault, Relay, Reply, first_rows, relay_to, row_count
 from tests.support.servers import Virtuoso
 
 SCAN = "SELECT ?s ?v { ?s :value ?v }"
+TURTLE = "text/n3"
 ROW_START = b"_:_ res:solution"
 GRAPHS = (f"urn:turtle:{number}" for number in itertools.count())
 
@@ -40,13 +42,13 @@ def formats_of_rows(relay: Relay) -> list[str]:
 
 
 def on_turtle(fault: Fault) -> Fault:
-    return lambda reply: fault(reply) if "turtle" in reply.content_type else reply
+    return lambda reply: fault(reply) if TURTLE in reply.content_type else reply
 
 
 def test_each_term_comes_as_it_was_loaded(virtuoso: Virtuoso) -> None:
     with relay_to(loaded(virtuoso, VALUES), passes_accept=True) as relay:
         found = rows_of(catalog_of(items=endpoint_source(relay.url)), SCAN)
-    assert formats_of_rows(relay) == ["text/turtle"]
+    assert formats_of_rows(relay) == [TURTLE]
     assert found == rows_of(catalog_of(items={"type": "file", "paths": ["values.ttl"]}), SCAN)
 
 
@@ -67,7 +69,7 @@ def test_a_blank_node_is_the_same_throughout_a_reply(virtuoso: Virtuoso) -> None
 def test_a_term_that_turtle_would_change_comes_in_xml(virtuoso: Virtuoso, value: str, expected: str) -> None:
     with relay_to(loaded(virtuoso, [value]), passes_accept=True) as relay:
         assert f":item0 {expected}" in rows_of(catalog_of(items=endpoint_source(relay.url)), SCAN)
-    assert formats_of_rows(relay) == ["text/turtle", "application/sparql-results+xml"]
+    assert formats_of_rows(relay) == [TURTLE, "application/sparql-results+xml"]
 
 
 @pytest.mark.parametrize("kept_bytes", [0, 5], ids=["between rows", "within a row"])
@@ -104,4 +106,26 @@ def test_a_proxy_that_chooses_the_format_itself_is_asked_for_turtle_once(virtuos
     with relay_to(loaded(virtuoso, [":item1", ":item2", "3"])) as relay:
         assert rows_of(catalog_of(items=endpoint_source(relay.url)), "SELECT ?v { :item0 :value+ ?v }") == [
             "3", ":item1", ":item2"]
-    assert sum("turtle" in exchange.request_headers["Accept"] for exchange in relay.exchanges) == 1
+    assert sum(TURTLE in exchange.request_headers["Accept"] for exchange in relay.exchanges) == 1
+
+
+def test_a_time_limit_that_no_header_announces_is_an_error(virtuoso: Virtuoso) -> None:
+    url = loaded(virtuoso, [f'"text {number}"' for number in range(20_000)]) + "&timeout=1000"
+    body = "?a :value ?x . ?b :value ?y FILTER (<bif:strstr>(STR(?x), STR(?y)) >= 0)"
+    query = f"SELECT ?a {{ SERVICE <urn:source:items> {{ {body} }} }}"
+    assert_fails(run_query(catalog_of(items=endpoint_source(url)), query), 1, "items", "ran out of time")
+
+
+def test_a_slow_reply_that_was_cut_is_completed(virtuoso: Virtuoso) -> None:
+    def stop_late(reply: Reply) -> Reply:
+        if row_count(reply) < 100:
+            return reply
+        time.sleep(1)
+        return first_rows(reply, 77)
+
+    numbers = [str(number) for number in range(123)]
+    keys = " ".join(f":item{number}" for number in numbers)
+    with relay_to(loaded(virtuoso, numbers), stop_late) as relay:
+        catalog = catalog_of(items=endpoint_source(relay.url))
+        query = f"SELECT ?v {{ VALUES ?s {{ {keys} }} ?s :value ?v }}"
+        assert rows_of(catalog, query, "--set", "join=bind") == sorted(numbers)
