@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "federation/endpoint/endpoint_source.h"
-#include "federation/file/file_source.h"
 #include "federation/file/memory_source.h"
 #include "federation/source_kinds.h"
 #include "federation/suggestion.h"
@@ -36,7 +35,7 @@ Federation::Federation(const Catalog& catalog, OtherServices other_services)
   if (!catalog.ontology.empty()) schema_ = std::make_shared<view::RdfsSchema>(catalog.ontology);
   for (SourceConfig config : catalog.sources) {
     config.blank_scope = fmt::format("s{}x", sources_.size());
-    Source* source = sources_.emplace_back(with_view(make_source(config))).get();
+    Source* source = sources_.emplace_back(make_source(config)).get();
     if (!config.service_only) members_.push_back(source);
   }
   if (!schema_) return;
@@ -50,25 +49,20 @@ Federation::Federation(const Catalog& catalog, OtherServices other_services)
 Federation::~Federation() = default;
 
 std::unique_ptr<Source> Federation::make_source(SourceConfig config) const {
+  if (!config.service_only) config.ontology = catalog_.ontology;
   const auto own = catalog_.own_sources.find(config.name);
-  if (own != catalog_.own_sources.end()) return own->second(std::move(config));
+  if (own != catalog_.own_sources.end()) return with_view(own->second(std::move(config)));
   const SourceKind& kind = source_kind(config.type);
-  return kind.make(std::move(config), catalog_.settings, *network_);
+  return with_view(kind.make(std::move(config), catalog_.settings, *network_));
 }
 
 std::unique_ptr<Source> Federation::with_view(std::unique_ptr<Source> source) const {
-  SourceConfig config = source->config();
-  const auto seen = std::make_shared<view::View>(view::View{.schema = config.service_only ? nullptr : schema_});
-  if (seen->schema) config.paths.insert(config.paths.end(), catalog_.ontology.begin(), catalog_.ontology.end());
-  if (!config.vocabulary.empty()) {
-    seen->vocabulary = std::make_shared<view::Vocabulary>(config.vocabulary);
-    config.paths.push_back(config.vocabulary);
-  }
-  if (!seen->schema && !seen->vocabulary) return source;
-  if (config.type != "file") return std::make_unique<ViewSource>(std::move(config), std::move(source), seen);
-  // Files are held in memory anyway, so their view is applied once.
-  return make_derived_file_source(std::move(config), *source,
-                                  [seen](std::span<const rdf::Quad> held) { return seen->derive(held); });
+  const SourceConfig& config = source->config();
+  const auto seen = std::make_shared<view::View>();
+  if (!config.ontology.empty()) seen->schema = schema_;
+  if (!config.vocabulary.empty()) seen->vocabulary = std::make_shared<view::Vocabulary>(config.vocabulary);
+  if ((!seen->schema && !seen->vocabulary) || source->adopt(seen)) return source;
+  return std::make_unique<ViewSource>(std::move(source), seen);
 }
 
 Source& Federation::without_union(Source& source, const std::string& url) const {
@@ -82,7 +76,7 @@ Source& Federation::without_union(Source& source, const std::string& url) const 
   if (url != config.url) config.blank_scope += fmt::format("u{}x", without_union_.size());
   config.union_default_graph = false;
   config.url = url;
-  made = with_view(make_source(std::move(config)));
+  made = make_source(std::move(config));
   return *made;
 }
 
@@ -109,9 +103,8 @@ Source* Federation::find(std::string_view address) const {
       at_that_url.push_back(source.get());
   }
   // Of several, the one that shows the endpoint as it is.
-  const auto rank = [&](const Source* source) {
-    const SourceConfig& declared = *std::ranges::find(catalog_.sources, source->name(), &SourceConfig::name);
-    return std::pair(!declared.vocabulary.empty(), !declared.service_only);
+  const auto rank = [](const Source* source) {
+    return std::pair(!source->config().vocabulary.empty(), !source->config().service_only);
   };
   return at_that_url.empty() ? nullptr : *std::ranges::min_element(at_that_url, {}, rank);
 }

@@ -30,6 +30,10 @@ struct Traffic {
 };
 
 class ReplyCache;
+struct PatternValues;
+namespace view {
+struct View;
+}
 
 /// What a source needs from the query that calls it. It all outlives the call.
 struct Caller {
@@ -40,8 +44,12 @@ struct Caller {
   size_t count_limit = 250'000;
   /// The replies that this query has had, so that an identical request is sent once. May be null.
   ReplyCache* replies = nullptr;
+  /// A probe is to fill in `Estimate::values`, if that takes no request.
+  bool wants_values = false;
 
-  Caller in(async::Context other) const { return {std::move(other), settings, traffic, count_limit, replies}; }
+  Caller in(async::Context other) const {
+    return {std::move(other), settings, traffic, count_limit, replies, wants_values};
+  }
 };
 
 struct Request {
@@ -76,13 +84,16 @@ struct Request {
   double expected_rows = 0;
 };
 
-/// How many triples match a pattern. Only the claim that there are none must be true; the rest steers cost.
+/// How many triples match a pattern. Only the claim that there are none, and `values`, must be true; the rest steers
+/// cost.
 struct Estimate {
   double rows = 0;
   /// Distinct values among those triples, or 0 where unknown.
   double subjects = 0, objects = 0;
   /// The count stopped at `rows`; there may be any number more.
   bool at_least = false;
+  /// May be null.
+  std::shared_ptr<const PatternValues> values;
 };
 
 /// A request, and where its rows go.
@@ -134,6 +145,9 @@ class Source {
   virtual async::Task<> fetch_all(std::span<const Order> orders, Caller caller);
   /// What `fetch` would send, for `weft explain`. Where it would send keys, `request.keys` has columns and no rows.
   virtual std::string describe(const Request& request) const = 0;
+
+  /// Offered before any use. If it returns true, the source shows its triples as the view does from then on.
+  virtual bool adopt(const std::shared_ptr<const view::View>& /*view*/) { return false; }
 
   virtual Traits traits() const { return {}; }
   /// Sets of variables on which no two solutions agree. Asked after a probe. It may leave any out.

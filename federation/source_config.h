@@ -42,6 +42,8 @@ struct SourceConfig {
 
   /// Maps its terms to the shared ones; empty for none.
   std::filesystem::path vocabulary;
+  /// The catalog's, unless the source is `service_only`.
+  std::vector<std::filesystem::path> ontology;
   /// Whether its default graph merges its named graphs of its own accord, if that is declared.
   std::optional<bool> merges_graphs;
   bool union_default_graph = false;

@@ -64,6 +64,7 @@ Task<> Survey::answer(const planner::Questions& questions, Memory memory, async:
   Inquiries open;
   recall_counts(questions, memory, open);
   if (planner::Rules(execution_.settings().rules_off).has(planner::Rule::IriRanges)) {
+    wants_values_ |= questions.members != nullptr;
     for (const auto& question : range_questions(questions)) {
       if (ranged_.contains(question->variable) || !may_be_shared(*question, questions.members)) continue;
       ranged_.insert(question->variable);
@@ -221,6 +222,8 @@ Task<> Survey::probe(const Inquiries& inquiries, std::optional<size_t> count_lim
     Findings found;
     const bool answered = co_await execution_.call(source, lane, failure_, [&](federation::Caller caller) -> Task<> {
       if (count_limit) caller.count_limit = *count_limit;
+      // Those of a wrapper's source tell of more than the wrapper shows.
+      caller.wants_values = wants_values_ && source.wrapped() == nullptr;
       if (probe.ranges.empty()) {
         found.estimates = co_await source.probe(probe.patterns, caller);
       } else {

@@ -64,6 +64,7 @@ class Survey {
   planner::Knowledge knowledge_;
   /// The variables whose range has been thought about.
   sparql::VariableSet ranged_;
+  bool wants_values_ = false;
   /// Remembered ranges that a plan may assume.
   RangesBySource offered_;
   std::optional<PlanTrial> trial_;

@@ -31,7 +31,8 @@ void Knowledge::set_empty(const federation::Source& source) {
 }
 
 void Knowledge::set(const federation::Source& source, const std::string& key, federation::Estimate estimate) {
-  estimates_[&source][key] = estimate;
+  has_probed_values_ |= estimate.values != nullptr;
+  estimates_[&source][key] = std::move(estimate);
 }
 
 void Knowledge::set_summary(const federation::Source& source, std::shared_ptr<const federation::Summary> summary) {
@@ -51,6 +52,13 @@ std::shared_ptr<const federation::ValueSet> Knowledge::values_of(const federatio
   if (const auto ranges = ranges_.find(&source); ranges != ranges_.end()) {
     for (const auto& [question, values] : ranges->second) {
       if (question->variable == variable && std::ranges::count(question->triples, triple) > 0) return values;
+    }
+  }
+  const federation::Estimate* estimate = has_probed_values_ ? find(source, pattern_key(triple)) : nullptr;
+  if (estimate != nullptr && estimate->values) {
+    const std::vector<const sparql::Slot*> slots = triple.slots();
+    for (size_t i = 0; i < estimate->values->at.size(); ++i) {
+      if (*slots[i] == sparql::Slot(variable)) return {estimate->values, &estimate->values->at[i]};
     }
   }
   const auto summary = summaries_.find(&source);

@@ -35,7 +35,7 @@ class Knowledge {
   std::shared_ptr<const federation::ValueSet> values_of(const federation::Source& source,
                                                         const sparql::TriplePattern& triple,
                                                         const rdf::Variable& variable) const;
-  bool knows_values() const { return !summaries_.empty() || !ranges_.empty(); }
+  bool knows_values() const { return !summaries_.empty() || !ranges_.empty() || has_probed_values_; }
 
  private:
   struct Range {
@@ -46,6 +46,7 @@ class Knowledge {
   std::map<const federation::Source*, std::shared_ptr<const federation::Summary>> summaries_;
   std::map<const federation::Source*, std::vector<Range>> ranges_;
   std::map<const federation::Source*, std::unordered_map<std::string, federation::Estimate>> estimates_;
+  bool has_probed_values_ = false;
 };
 
 }  // namespace weft::planner

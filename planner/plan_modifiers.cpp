@@ -151,7 +151,9 @@ PlanPtr Planner::plan_group(const Group& group, const Demand& demand) {
   for (const Aggregate& aggregate : group.aggregates) {
     if (!demand.variables.contains(aggregate.result)) continue;
     result.aggregates.push_back(aggregate);
-    if (aggregate.argument) {
+    if (counts_rows(aggregate, group)) {
+      result.aggregates.back().argument = nullptr;
+    } else if (aggregate.argument) {
       of_input.variables |= aggregate.argument->variables;
     } else if (aggregate.distinct) {
       std::vector<Variable> visible = group.input->possible.list();

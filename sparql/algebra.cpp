@@ -112,6 +112,12 @@ VariableSet TriplePattern::variables() const {
   return all.finish();
 }
 
+bool counts_rows(const Aggregate& aggregate, const Group& group) {
+  if (aggregate.kind != Aggregate::Kind::Count || aggregate.distinct) return false;
+  const Variable* counted = aggregate.argument ? aggregate.argument->as<Variable>() : nullptr;
+  return !aggregate.argument || (counted != nullptr && group.input->certain.contains(*counted));
+}
+
 std::vector<Slot*> TriplePattern::slots() {
   if (graph) return {&subject, &predicate, &object, &*graph};
   return {&subject, &predicate, &object};

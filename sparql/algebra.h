@@ -115,6 +115,9 @@ struct Group {
   std::vector<Aggregate> aggregates;
 };
 
+/// Whether the aggregate is COUNT(*), or the same as that: the count of a variable that every row binds.
+bool counts_rows(const Aggregate& aggregate, const Group& group);
+
 struct OrderKey {
   ExprPtr value;
   bool descending = false;

@@ -7,6 +7,7 @@
 #include "async/signal.h"
 #include "federation/file/file_list.h"
 #include "federation/file/store_source.h"
+#include "federation/view/view.h"
 
 namespace weft::federation {
 namespace {
@@ -17,8 +18,13 @@ std::string address_of(const std::vector<std::string>& paths) {
 
 class FileSource final : public StoreSource {
  public:
-  FileSource(SourceConfig config, std::vector<std::string> paths, DeriveQuads derive)
-      : StoreSource(std::move(config), address_of(paths)), paths_(std::move(paths)), derive_(std::move(derive)) {}
+  explicit FileSource(const SourceConfig& config) : StoreSource(config, address_of(config.paths)) {}
+
+  // The triples are held in memory anyway, so the view is applied once, as they load.
+  bool adopt(const std::shared_ptr<const view::View>& view) override {
+    view_ = view;
+    return true;
+  }
 
  private:
   async::Task<Snapshot> snapshot(Freshness freshness, async::Context context) override {
@@ -41,7 +47,7 @@ class FileSource final : public StoreSource {
   void refresh(const std::stop_token& stop) {
     try {
       // Listed before they are read, so that a change in between is noticed next time.
-      std::vector<DataFile> files = list_files(paths_);
+      std::vector<DataFile> files = list_files(config().paths);
       if (files == loaded_files_) return;
       Snapshot store = load(files, stop);
       loaded_files_ = std::move(files);
@@ -63,15 +69,14 @@ class FileSource final : public StoreSource {
       }
       const rdf::ReadOptions options{config().base, fmt::format("{}f{}", config().blank_scope, i), stop};
       rdf::read_file(file.path, file.syntax, options, [&](std::span<const rdf::Quad> quads) {
-        derive_ ? builder.add(derive_(quads)) : builder.add(quads);
+        view_ ? builder.add(view_->derive(quads)) : builder.add(quads);
       });
     }
     return std::move(builder).build();
   }
 
-  std::vector<std::string> paths_;
-  DeriveQuads derive_;              // May be empty.
-  async::Semaphore refreshing_{1};  // Guards the next three.
+  std::shared_ptr<const view::View> view_;  // May be null.
+  async::Semaphore refreshing_{1};          // Guards the next three.
   async::Clock::time_point last_look_;
   std::vector<DataFile> loaded_files_;
   std::set<std::filesystem::path> drained_streams_;
@@ -88,11 +93,7 @@ std::unique_ptr<Source> make_file_source(SourceConfig config) {
     const std::string where = config.declared_at.empty() ? "" : config.declared_at + ": ";
     throw InputError(where + error.what());
   }
-  return std::make_unique<FileSource>(config, config.paths, nullptr);
-}
-
-std::unique_ptr<Source> make_derived_file_source(SourceConfig config, const Source& files, DeriveQuads derive) {
-  return std::make_unique<FileSource>(std::move(config), files.config().paths, std::move(derive));
+  return std::make_unique<FileSource>(config);
 }
 
 }  // namespace weft::federation

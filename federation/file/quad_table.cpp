@@ -98,6 +98,32 @@ QuadTable::Variety QuadTable::variety(TermId predicate) const {
   return found == varieties_.end() ? Variety{} : found->second;
 }
 
+std::shared_ptr<const PatternValues> QuadTable::values(TermId predicate, const Dictionary& dictionary) const {
+  const std::scoped_lock lock(values_mutex_);
+  std::shared_ptr<const PatternValues>& known = values_[predicate];
+  if (!known) known = std::make_shared<PatternValues>(collect_values(predicate, dictionary));
+  return known;
+}
+
+PatternValues QuadTable::collect_values(TermId predicate, const Dictionary& dictionary) const {
+  const QuadIndex& by_predicate = index_for(Positions().set(kPredicate));
+  PatternValues values;
+  // Predicate by predicate, since the values of each have more in common than all together.
+  for (auto rest = by_predicate.find({kNoTerm, predicate}, predicate == kNoTerm ? 0 : 1); !rest.empty();) {
+    const std::span<const IdQuad> quads = by_predicate.find(rest.front(), 1);
+    rest = rest.subspan(quads.size());
+    for (const Position position : {kSubject, kPredicate, kObject}) {
+      ValueCollector collector;
+      TermId last = kNoTerm;
+      for (const IdQuad& quad : quads) {
+        if (std::exchange(last, quad[position]) != quad[position]) collector.add(dictionary[last]);
+      }
+      values.at[position].add(collector.values());
+    }
+  }
+  return values;
+}
+
 void QuadTable::count_variety() const {
   const std::span<const IdQuad> by_predicate = index_for(Positions().set(kPredicate)).quads();
   std::vector<TermId> last_predicate;  // With which each term was last seen.

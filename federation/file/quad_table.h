@@ -3,6 +3,7 @@
 #include <array>
 #include <bitset>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -10,6 +11,7 @@
 
 #include "federation/file/dictionary.h"
 #include "federation/positions.h"
+#include "federation/summary/value_set.h"
 
 namespace weft::federation {
 
@@ -50,6 +52,8 @@ class QuadTable {
   const QuadIndex& index_for(Positions known) const;
   /// Among the quads with this predicate, or among all for kNoTerm.
   Variety variety(TermId predicate) const;
+  /// Likewise.
+  std::shared_ptr<const PatternValues> values(TermId predicate, const Dictionary& dictionary) const;
 
  private:
   struct LazyIndex {
@@ -59,11 +63,14 @@ class QuadTable {
 
   const QuadIndex& index(size_t number) const;
   void count_variety() const;
+  PatternValues collect_values(TermId predicate, const Dictionary& dictionary) const;
 
   size_t id_count_;
   mutable std::array<LazyIndex, 6> indexes_;
   mutable std::once_flag counted_;
   mutable boost::unordered_flat_map<TermId, Variety> varieties_;
+  mutable std::mutex values_mutex_;
+  mutable boost::unordered_flat_map<TermId, std::shared_ptr<const PatternValues>> values_;
 };
 
 }  // namespace weft::federation

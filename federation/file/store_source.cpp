@@ -60,7 +60,12 @@ async::Task<std::vector<Estimate>> StoreSource::probe(std::vector<sparql::Triple
   const Snapshot store = co_await snapshot(Freshness::Current, caller.context);
   std::vector<Estimate> estimates;
   estimates.reserve(patterns.size());
-  for (const sparql::TriplePattern& pattern : patterns) estimates.push_back(IdPattern(*store, pattern).estimate());
+  for (const sparql::TriplePattern& pattern : patterns) {
+    const IdPattern ids(*store, pattern);
+    Estimate& estimate = estimates.emplace_back(ids.estimate());
+    if (caller.wants_values && estimate.rows > 0)
+      estimate.values = ids.table().values(ids.constants()[kPredicate], store->dictionary);
+  }
   co_return estimates;
 }
 

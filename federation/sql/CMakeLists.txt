@@ -35,13 +35,15 @@ target_sources(weft_federation PRIVATE
   export/export_plan.cpp
   export/quad_speller.cpp
   mapping/direct_mapping.cpp
+  mapping/foreign_keys.cpp
   mapping/mapped_database.cpp
   mapping/mapping_checks.cpp
   mapping/mapping_graph.cpp
   mapping/r2rml_reader.cpp
   mapping/r2rml_writer.cpp
-  mapping/renaming.cpp
   mapping/term_template.cpp
+  mapping/viewed_rules.cpp
+  scans/counting.cpp
   scans/filter_pushdown.cpp
   scans/overlap.cpp
   scans/pruning.cpp

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "federation/sql/scans/unfolding.h"
+#include "federation/summary/value_set.h"
 
 namespace weft::federation::sql {
 namespace {
@@ -32,9 +33,30 @@ double count_rows(const Branch& branch) {
   return std::max(1.0, std::round(rows));
 }
 
+void add_values(const TermTemplate& form, ValueSet& values) {
+  values.has_blank_nodes |= form.kind == TermKind::Blank;
+  values.has_literals |= form.kind == TermKind::Literal;
+  if (form.kind != TermKind::Iri) return;
+  if (form.is_constant()) return values.add_prefix(form.constant->text());
+  values.add_prefix(form.texts[0]);
+  if (form.checks_iri) values.add_prefix(form.base + form.texts[0]);
+}
+
+std::shared_ptr<const PatternValues> values_of(const std::vector<Branch>& branches,
+                                               const sparql::TriplePattern& pattern) {
+  auto values = std::make_shared<PatternValues>();
+  const std::vector<const sparql::Slot*> slots = pattern.slots();
+  for (size_t i = 0; i < values->at.size(); ++i) {
+    if (slots[i]->variable() == nullptr) values->at[i] = ValueSet::anything();
+    for (size_t next = 0; slots[i]->variable() != nullptr && next < branches.size(); ++next)
+      add_values(*branches[next].bindings.at(*slots[i]->variable()).form, values->at[i]);
+  }
+  return values;
+}
+
 }  // namespace
 
-Estimate estimate(const MappedDatabase& database, const sparql::TriplePattern& pattern) {
+Estimate estimate(const MappedDatabase& database, const sparql::TriplePattern& pattern, bool with_values) {
   Estimate total;
   const std::vector<Branch> branches = *unfold(database, {&pattern, 1});
   for (const Branch& branch : branches) {
@@ -46,6 +68,7 @@ Estimate estimate(const MappedDatabase& database, const sparql::TriplePattern& p
     total.subjects += values(pattern.subject);
     total.objects += values(pattern.object);
   }
+  if (with_values) total.values = values_of(branches, pattern);
   return total;
 }
 

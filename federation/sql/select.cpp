@@ -22,7 +22,9 @@ class Printer {
     const bool is_limited = select_.limit && !dialect_.limit.empty();
     Sql sql = select_.distinct || (!is_limited && select_.limit == 1 && select_.columns.empty()) ? "SELECT DISTINCT "
                                                                                                  : "SELECT ";
-    sql += select_.columns.empty() ? "1" : listed(read(select_.columns));
+    std::vector<Sql> selected = read(select_.columns);
+    for (const std::vector<ColumnRef>& columns : select_.counted) selected.push_back(count(columns));
+    sql += selected.empty() ? "1" : listed(selected);
     for (size_t alias = 0; alias < select_.tables.size(); ++alias) {
       sql += compose(alias == 0 ? "\nFROM {} {}" : "\nJOIN {} {}", {select_.tables[alias]->sql, aliases_[alias]});
       if (alias > 0) sql += compose(" ON {}", {conditions_at(alias)});  // CROSS JOIN would fix SQLite's join order.
@@ -39,6 +41,12 @@ class Printer {
     std::vector<Sql> all(columns.size());
     std::ranges::transform(columns, all.begin(), [&](ColumnRef column) { return read(column); });
     return all;
+  }
+  Sql count(const std::vector<ColumnRef>& columns) const {
+    if (columns.size() == 1) return compose("count({})", {as_tested(stored(columns[0]), *columns[0].column)});
+    std::vector<Sql> tests(columns.size());
+    std::ranges::transform(columns, tests.begin(), [&](ColumnRef column) { return print(IsNotNull{column}); });
+    return count_where(all_of(tests));
   }
   static Sql value(const RawValue& value, ColumnRef like) { return Sql(Parameter{value, like->parameter_type}); }
 

@@ -44,6 +44,8 @@ struct Select {
   std::vector<const Table*> tables;  // By alias.
   std::vector<Condition> conditions;
   std::optional<uint64_t> limit;
+  /// If there are any, it selects in place of `columns` how many rows have no NULL in each of these.
+  std::vector<std::vector<ColumnRef>> counted;
 };
 
 Sql to_sql(const Select& select, const Dialect& dialect);

@@ -1,14 +1,13 @@
 #include "federation/sql/sql_source.h"
 
-#include <utility>
-
 #include "federation/sql/drivers/connection_pool.h"
 #include "federation/sql/estimate.h"
 #include "federation/sql/export/database_export.h"
 #include "federation/sql/fetch.h"
 #include "federation/sql/mapping/mapping_checks.h"
 #include "federation/sql/mapping/r2rml_reader.h"
-#include "federation/sql/mapping/renaming.h"
+#include "federation/sql/mapping/viewed_rules.h"
+#include "federation/sql/scans/counting.h"
 #include "federation/sql/scans/pruning.h"
 #include "federation/sql/scans/term_search.h"
 #include "federation/sql/scans/unfolding.h"
@@ -63,7 +62,8 @@ class SqlSource final : public Source, public Exportable {
     const Snapshot database = last_seen();
     std::vector<Estimate> estimates;
     estimates.reserve(patterns.size());
-    for (const sparql::TriplePattern& pattern : patterns) estimates.push_back(estimate(*database, pattern));
+    for (const sparql::TriplePattern& pattern : patterns)
+      estimates.push_back(estimate(*database, pattern, caller.wants_values));
     co_return estimates;
   }
 
@@ -72,7 +72,8 @@ class SqlSource final : public Source, public Exportable {
     const sparql::PatternPtr pattern = database ? pruned(whole, *database) : whole;
     if (pattern->as<sparql::Bgp>() == nullptr) {
       const Request request{pattern, pattern->possible.list()};
-      return database && WholeQuery::translate(*database, pool_.dialect(), request, pattern->possible);
+      return database && !is_counted_by_fewer_scans(*pattern, *database, pool_.dialect()) &&
+             WholeQuery::translate(*database, pool_.dialect(), request, pattern->possible);
     }
     if (triples_of(*pattern).size() <= 1) return !triples_of(*pattern).empty();
     const auto branches = database ? unfold(*database, triples_of(*pattern)) : std::nullopt;
@@ -116,6 +117,11 @@ class SqlSource final : public Source, public Exportable {
 
   std::unique_ptr<QuadReader> open_export(const ExportRequest& request, const Caller& caller) const override {
     return export_database(*this, pool_.driver(), mapping_, request, caller);
+  }
+
+  bool adopt(const std::shared_ptr<const view::View>& view) override {
+    if (folds_into(*view, mapping_.mapping)) mapping_.view = view;
+    return mapping_.view != nullptr;
   }
 
   Traits traits() const override {
@@ -190,13 +196,6 @@ std::unique_ptr<Source> make_sql_source(SourceConfig config) {
   }
   sql::GivenMapping given;
   if (!config.mapping.empty()) given.mapping = sql::read_r2rml(config.mapping, config.base);
-  if (!config.vocabulary.empty()) {
-    const auto vocabulary = std::make_shared<view::Vocabulary>(config.vocabulary);
-    if (sql::renames_only_constants(*vocabulary, given.mapping)) {
-      given.vocabulary = vocabulary;
-      config.paths.push_back(std::exchange(config.vocabulary, {}));  // So no view is put around it.
-    }
-  }
   return std::make_unique<sql::SqlSource>(config, std::move(driver), std::move(given));
 }
 

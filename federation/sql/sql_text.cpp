@@ -174,6 +174,10 @@ Sql when(const Sql& condition, const Sql& value) {
   return compose("CASE WHEN {} THEN {} END", {condition, value});
 }
 
+Sql count_where(const Sql& condition) {
+  return condition.is_true() ? "count(*)" : compose("count({})", {when(condition, "1")});
+}
+
 Sql one_of(const std::vector<Sql>& columns, const std::vector<std::string_view>& types,
            const std::vector<RawValue>& values, const Dialect& dialect) {
   const size_t width = columns.size();

@@ -94,6 +94,7 @@ Sql equality(const Sql& a, const Column& type_of_a, const Sql& b, const Column& 
 Sql coalesce(const std::vector<Sql>& values);
 /// `value` where the condition is true, and else NULL.
 Sql when(const Sql& condition, const Sql& value);
+Sql count_where(const Sql& condition);
 
 /// The condition that `columns` equal one of the rows of `values`, which are to be sent as `types`.
 /// With no values, it shows where keys would go.

@@ -4,4 +4,5 @@ target_sources(weft_federation PRIVATE
   summarizer.cpp
   summary.cpp
   summary_file.cpp
+  value_set.cpp
 )

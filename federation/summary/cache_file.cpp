@@ -47,6 +47,8 @@ std::string name_for(const SourceConfig& config) {
                           identity_of(config.mapping)};
   for (const auto& [name, value] : config.headers) identity.push_back(json::array{name, value});
   for (const std::string& path : config.paths) identity.emplace_back(identity_of(path));
+  for (const fs::path& path : config.ontology) identity.emplace_back(identity_of(path));
+  if (!config.vocabulary.empty()) identity.emplace_back(identity_of(config.vocabulary));
   std::error_code absent;
   if (config.url.starts_with("sqlite:"))
     identity.emplace_back(fs::weakly_canonical(fs::absolute(config.directory / "."), absent).string());

@@ -2,18 +2,10 @@
 
 #include <bit>
 
-#include "federation/summary/iri_range.h"
-
 namespace weft::federation {
 namespace {
 
 constexpr size_t kMostSampled = 2048;
-constexpr size_t kMostOrigins = 256;
-
-std::string_view origin_of(std::string_view iri) {
-  const size_t host = iri.find("//");
-  return host == std::string_view::npos ? iri.substr(0, iri.find(':')) : iri.substr(0, iri.find('/', host + 2));
-}
 
 }  // namespace
 
@@ -44,30 +36,11 @@ void Summarizer::finish(Summary& summary) const {
 }
 
 void Summarizer::End::add(rdf::Term term) {
-  kinds_.has_blank_nodes |= term.is_blank();
-  kinds_.has_literals |= term.is_literal();
-  if (term.is_iri()) add_iri(term.text());
+  values_.add(term);
   if (std::countl_zero(term.hash()) >= dropped_bits_) sample_.insert(term.hash());
   if (sample_.size() <= kMostSampled) return;
   ++dropped_bits_;
   erase_if(sample_, [this](uint32_t hash) { return std::countl_zero(hash) < dropped_bits_; });
-}
-
-void Summarizer::End::add_iri(std::string_view iri) {
-  if (prefixes_.size() == 1 && iri.starts_with(prefixes_.begin()->second)) return;
-  if (const auto known = prefixes_.find(origin_of(iri)); known != prefixes_.end()) {
-    known->second.resize(common_prefix(known->second, iri).size());
-  } else if (prefixes_.size() < kMostOrigins) {
-    prefixes_.emplace(origin_of(iri), common_prefix(iri, iri));
-  } else {
-    prefixes_ = {{"", ""}};
-  }
-}
-
-ValueSet Summarizer::End::values() const {
-  ValueSet values = kinds_;
-  for (const auto& [origin, prefix] : prefixes_) values.add_prefix(prefix);
-  return values;
 }
 
 }  // namespace weft::federation

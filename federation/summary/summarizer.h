@@ -20,14 +20,10 @@ class Summarizer final : public Sink {
    public:
     void add(rdf::Term term);
     double distinct() const { return static_cast<double>(sample_.size()) * (uint64_t{1} << dropped_bits_); }
-    ValueSet values() const;
+    ValueSet values() const { return values_.values(); }
 
    private:
-    void add_iri(std::string_view iri);
-
-    ValueSet kinds_;
-    /// For each scheme and host, what all its IRIs begin with.
-    std::map<std::string, std::string, std::less<>> prefixes_;
+    ValueCollector values_;
     /// The hashes that begin with `dropped_bits_` zeros.
     boost::unordered_flat_set<uint32_t> sample_;
     int dropped_bits_ = 0;

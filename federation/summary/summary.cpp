@@ -8,8 +8,6 @@ namespace {
 using sparql::Slot;
 using sparql::TriplePattern;
 
-constexpr size_t kMostPrefixes = 64;
-
 bool fits(const Slot& slot, const ValueSet& values) {
   return slot.term() == nullptr || values.may_hold(slot.term()->get());
 }
@@ -27,30 +25,6 @@ void for_each_match(const Summary& summary, const TriplePattern& triple, const V
 }
 
 }  // namespace
-
-const ValueSet& ValueSet::anything() {
-  static const ValueSet all{{""}, true, true};
-  return all;
-}
-
-bool ValueSet::may_hold(rdf::Term term) const {
-  if (!term.is_iri()) return term.is_blank() ? has_blank_nodes : has_literals;
-  const auto after = std::ranges::upper_bound(iri_prefixes, term.text(), std::less<>());
-  return after != iri_prefixes.begin() && term.text().starts_with(*std::prev(after));
-}
-
-void ValueSet::add_prefix(std::string_view prefix) {
-  if (may_hold(rdf::Term::iri(prefix))) return;
-  std::erase_if(iri_prefixes, [&](const std::string& longer) { return longer.starts_with(prefix); });
-  iri_prefixes.emplace(std::ranges::upper_bound(iri_prefixes, prefix, std::less<>()), prefix);
-  if (iri_prefixes.size() > kMostPrefixes) iri_prefixes = {""};
-}
-
-void ValueSet::add(const ValueSet& other) {
-  for (const std::string& prefix : other.iri_prefixes) add_prefix(prefix);
-  has_blank_nodes |= other.has_blank_nodes;
-  has_literals |= other.has_literals;
-}
 
 bool Summary::is_trusted_for(const SourceConfig& config) const {
   const auto age = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now() - time);

@@ -4,26 +4,11 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "federation/source.h"
+#include "federation/summary/value_set.h"
 
 namespace weft::federation {
-
-/// Says which terms cannot be among some values. It errs towards "may".
-struct ValueSet {
-  /// Every IRI begins with one of these. They are sorted, and none begins with another.
-  std::vector<std::string> iri_prefixes;
-  bool has_blank_nodes = false;
-  bool has_literals = false;
-
-  /// Holds every term.
-  static const ValueSet& anything();
-
-  bool may_hold(rdf::Term term) const;
-  void add_prefix(std::string_view prefix);
-  void add(const ValueSet& other);
-};
 
 /// What the default graph of one source held when it was analyzed. It grows with the vocabulary, not with the data.
 struct Summary {

@@ -6,17 +6,12 @@
 
 namespace weft::federation {
 
-namespace view {
-struct View;
-}
-
 /// A source as a view shows it. It rewrites requests where the source can then answer them, and else translates the
 /// triples of each pattern.
 class ViewSource final : public Source {
  public:
-  /// `config` is that of `held`, but for the paths, which tell a summary what it depends on.
-  ViewSource(SourceConfig config, std::shared_ptr<Source> held, std::shared_ptr<const view::View> view)
-      : Source(std::move(config), held->address()), held_(std::move(held)), view_(std::move(view)) {}
+  ViewSource(std::shared_ptr<Source> held, std::shared_ptr<const view::View> view)
+      : Source(held->config(), held->address()), held_(std::move(held)), view_(std::move(view)) {}
 
   Source& held() const { return *held_; }
   const std::shared_ptr<const view::View>& view() const { return view_; }

@@ -8,8 +8,7 @@ ViewedSplit::ViewedSplit(Source& endpoint)
     : viewed_(dynamic_cast<const ViewSource*>(&endpoint)), split_(viewed_ != nullptr ? viewed_->held() : endpoint) {
   if (viewed_ == nullptr) return;
   const auto around = [&](Source& part) {
-    return std::make_unique<ViewSource>(endpoint.config(), std::shared_ptr<Source>(std::shared_ptr<void>(), &part),
-                                        viewed_->view());
+    return std::make_unique<ViewSource>(std::shared_ptr<Source>(std::shared_ptr<void>(), &part), viewed_->view());
   };
   ground_ = around(split_.without_blank_nodes());
   blank_ = around(split_.with_blank_nodes());

@@ -1,14 +1,20 @@
 """Rows that are only counted are never listed."""
 
+import json
 import random
+from pathlib import Path
 
 import pytest
 
+from tests.end_to_end.commands import catalog_of, file_source, plan_of, rows_of
 from tests.support import members, weft
+from tests.support.databases import create_sqlite
 from tests.support.members import Member
+from tests.support.servers import PostgreSQL
 from tests.support.terms import DEFAULT_GRAPH, EXAMPLE, PROLOGUE, Quad
 
 NODES, DEGREE, LENGTH = 61, 21, 14
+COUNTED_ROWS = 3000
 
 
 @pytest.mark.parametrize("kinds", [("file", "file"), ("oxigraph", "virtuoso"), ("sqlite", "postgresql"), ("sqlite",)],
@@ -24,3 +30,36 @@ def test_walks_are_counted_past_64_bits(kinds: tuple[str, ...]) -> None:
         outcome = weft.run("query", "-c", catalog, "-e", query, "--set", "timeout=20s")
     assert NODES * DEGREE ** LENGTH > 2 ** 64
     assert outcome.output.split() == ["?n", str(NODES * DEGREE ** LENGTH)], outcome.error
+
+
+def database_source(name: str, url: str) -> dict[str, object]:
+    return {"type": "sql", "url": url, "base": f"x:{name}/"}
+
+
+def counted_table(dialect: str, postgresql: PostgreSQL) -> str:
+    rows = ", ".join(f"({n}, {n if n % 3 == 0 else 'NULL'}, NULL)" for n in range(COUNTED_ROWS))
+    script = f"CREATE TABLE t (id integer PRIMARY KEY, a integer, b integer); INSERT INTO t VALUES {rows}"
+    if dialect == "sqlite":
+        return create_sqlite(Path("counted.db"), script)
+    url = postgresql.create_database(f"counted_{dialect}", script)
+    return postgresql.odbc_url(f"counted_{dialect}") if dialect == "odbc" else url
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "postgresql", "odbc"])
+def test_the_triples_of_a_table_are_counted_in_one_pass(dialect: str, postgresql: PostgreSQL) -> None:
+    """Also beside another member, since the mapping and the file tell that they share no triple."""
+    database = database_source("d", counted_table(dialect, postgresql))
+    query = "SELECT (STR(?p) AS ?name) (COUNT(?o) AS ?n) { ?s ?p ?o FILTER (?p != rdf:type) } GROUP BY ?p"
+    expected = [f'"x:d/t#a" {COUNTED_ROWS // 3}', f'"x:d/t#id" {COUNTED_ROWS}']
+    assert rows_of(catalog_of(d=database), query) == expected
+    assert plan_of(catalog_of(d=database), "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }").count("FROM") == 1
+
+    both = catalog_of(d=database, f=file_source("f.ttl", ":a a <x:d/t> ; <x:d/t#b> 1 ."))
+    assert rows_of(both, query, "--stats", "stats.json") == sorted([*expected, '"x:d/t#b" 1'])
+    assert json.loads(Path("stats.json").read_text())["sources"]["d"]["bytes"] < COUNTED_ROWS
+
+
+def test_a_triple_of_a_database_that_a_file_repeats_counts_once(postgresql: PostgreSQL) -> None:
+    catalog = catalog_of(d=database_source("d", counted_table("sqlite", postgresql)),
+                         f=file_source("f.ttl", "<x:d/t/id=3> <x:d/t#a> 3, 4 ."))
+    assert rows_of(catalog, "SELECT (COUNT(*) AS ?n) { ?s <x:d/t#a> ?o }") == [str(COUNTED_ROWS // 3 + 1)]

@@ -70,15 +70,10 @@ const Column* split_column(const Table& table, const Dialect& dialect) {
   return hashed;
 }
 
-bool are_built_alike(SymbolicTerm a, SymbolicTerm b) {
-  const auto recipe = [](const TermTemplate& form) {
-    return std::tie(form.kind, form.constant, form.texts, form.columns, form.iri_safe, form.language, form.datatype);
-  };
-  return a.alias == b.alias && recipe(*a.form) == recipe(*b.form) && a->constant->language() == b->constant->language();
-}
-
 size_t add_term(ExportScan& scan, SymbolicTerm term) {
-  const auto known = std::ranges::find_if(scan.terms, [&](SymbolicTerm other) { return are_built_alike(term, other); });
+  const auto known = std::ranges::find_if(scan.terms, [&](SymbolicTerm other) {
+    return term.alias == other.alias && are_built_alike(*term.form, *other.form);
+  });
   if (known != scan.terms.end()) return known - scan.terms.begin();
   for (size_t i = 0; i < term->columns.size(); ++i) {
     if (std::ranges::count(scan.select.columns, term.column(i)) == 0) scan.select.columns.push_back(term.column(i));
@@ -126,6 +121,7 @@ std::vector<ExportScan> plan_export(const MappedDatabase& database, const Export
     const Standing standing = repeats[i] ? Standing::Repeatable : split_by ? Standing::Own : Standing::Unique;
     scan->quads.push_back({add_term(*scan, rule.subject), add_term(*scan, rule.predicate), add_term(*scan, rule.object),
                            add_term(*scan, rule.graph), standing});
+    for (const SymbolicTerm term : rule.premises) scan->quads.back().premises.push_back(add_term(*scan, term));
   }
   for (ExportScan& scan : scans) std::ranges::sort(scan.select.columns);
   std::ranges::stable_sort(scans, std::greater(),

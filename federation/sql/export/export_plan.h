@@ -11,6 +11,7 @@ struct ExportScan {
   struct Quad {
     size_t subject, predicate, object, graph;  // Among `terms`.
     Standing standing;
+    std::vector<size_t> premises;  // Among `terms` too.
   };
 
   Select select;

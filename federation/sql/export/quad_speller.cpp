@@ -74,6 +74,7 @@ void QuadSpeller::spell(const RowBlock& block, QuadSink& sink) const {
     for (const ExportScan::Quad& quad : quads_) {
       QuadText text{terms[quad.subject], terms[quad.predicate], terms[quad.object], terms[quad.graph]};
       if (text.subject.empty() || text.predicate.empty() || text.object.empty() || text.graph.empty()) continue;
+      if (std::ranges::any_of(quad.premises, [&](size_t term) { return terms[term].empty(); })) continue;
       if (text.graph == default_graph) text.graph = {};
       if (named_graphs_ || text.graph.empty()) sink.add(text, quad.standing);
     }

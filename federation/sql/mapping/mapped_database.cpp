@@ -6,8 +6,9 @@
 #include <set>
 
 #include "federation/sql/mapping/direct_mapping.h"
+#include "federation/sql/mapping/foreign_keys.h"
 #include "federation/sql/mapping/mapping_checks.h"
-#include "federation/sql/mapping/renaming.h"
+#include "federation/sql/mapping/viewed_rules.h"
 #include "federation/sql/spelling.h"
 #include "federation/suggestion.h"
 #include "rdf/iri.h"
@@ -38,21 +39,6 @@ rdf::OwnedTerm fixed_term(const TermTemplate& form) {
   if (form.kind == TermKind::Blank) return rdf::OwnedTerm(arena.blank(form.blank_scope, text));
   return rdf::OwnedTerm(form.language.empty() ? arena.literal(text, form.datatype)
                                               : arena.lang_string(text, form.language));
-}
-
-/// Whether the rule's join conditions are just those of a foreign key that always finds its parent.
-bool follows_enforced_key(const Rule& rule) {
-  const auto is_followed = [&](const ForeignKey& key) {
-    // Only a table on the search path has a name without a schema.
-    const Table& parent = *rule.tables.back();
-    if (!key.enforced || key.columns.size() != rule.joins.size()) return false;
-    if (parent.sql != key.parent_table && parent.sql != quote(key.parent_table, '"')) return false;
-    return std::ranges::equal(key.columns, key.parent_columns, [&](const std::string& from, const std::string& to) {
-      return std::ranges::any_of(
-          rule.joins, [&](const ColumnPair& join) { return join.first->name == from && join.second->name == to; });
-    });
-  };
-  return std::ranges::any_of(rule.tables[0]->foreign_keys, is_followed);
 }
 
 /// Where the database has no address for a row, its place in the order of all its values tells it from the others.
@@ -139,33 +125,16 @@ class Binder {
                               ColumnRef{1, column(parent_rows, condition.parent, condition.origin)});
     }
     rule.object = {bind(parent.subject, parent_rows), rule.tables.size() - 1};
-    if (follows_enforced_key(rule)) drop_parent(rule);
+    if (std::optional<TermTemplate> own = object_without_join(rule)) {
+      rule.object = {&database_.templates.emplace_back(std::move(*own))};
+      rule.tables.pop_back();
+      rule.joins.clear();
+    }
     // A foreign key compares in its parent's collation.
     if (dialect_.collates_by_left_side && !database_.direct_mapping.empty()) {
       for (ColumnPair& join : rule.joins) std::swap(join.first, join.second);
     }
     return rule;
-  }
-
-  /// If the child's own columns give the parent's subject, the join is needless.
-  void drop_parent(Rule& rule) {
-    TermTemplate form = *rule.object.form;
-    for (const Column*& column : form.columns) {
-      const auto join =
-          std::ranges::find(rule.joins, column, [](const ColumnPair& pair) { return pair.second.column; });
-      if (join == rule.joins.end() || join->first->type != column->type || !column->read_as.empty() ||
-          equality_between(*join->first.column, *column) != Equality::Exact) {
-        return;
-      }
-      column = join->first.column;
-    }
-    const auto is_read_or_never_null = [&](const ColumnPair& join) {
-      return !join.first->nullable || std::ranges::count(form.columns, join.first.column) != 0;
-    };
-    if (!std::ranges::all_of(rule.joins, is_read_or_never_null)) return;
-    rule.object = {&database_.templates.emplace_back(std::move(form))};
-    rule.tables.pop_back();
-    rule.joins.clear();
   }
 
   std::vector<std::string_view> names_in(const Mapping& mapping) {
@@ -308,8 +277,8 @@ std::shared_ptr<const MappedDatabase> map_database(Connection& connection, const
   database->union_default_graph = config.union_default_graph;
   Binder binder(connection, dialect, config, *database);
   if (!given.mapping) database->direct_mapping = binder.make_direct_mapping();
-  const Mapping& mapping = given.mapping ? *given.mapping : database->direct_mapping;
-  binder.bind(given.vocabulary ? renamed(mapping, *given.vocabulary) : mapping);
+  binder.bind(given.mapping ? *given.mapping : database->direct_mapping);
+  if (given.view) apply_view(*given.view, *database);
   check_primary_keys(*database, connection);
   return database;
 }

@@ -2,20 +2,17 @@
 
 #include <deque>
 
+#include "federation/source.h"
 #include "federation/sql/drivers/driver.h"
 #include "federation/sql/mapping/term_template.h"
-
-namespace weft::federation::view {
-class Vocabulary;
-}
 
 namespace weft::federation::sql {
 
 /// How the catalog maps a database.
 struct GivenMapping {
   std::optional<Mapping> mapping;  // Nothing for the Direct Mapping.
-  /// Null, or one that renames only constants of the mapping.
-  std::shared_ptr<const view::Vocabulary> vocabulary;
+  /// Null, or one that `folds_into` the mapping.
+  std::shared_ptr<const view::View> view;
 };
 
 /// One way in which rows give quads: one of each, for each row of its tables' join that has no NULL in a term.
@@ -24,6 +21,8 @@ struct Rule {
   std::vector<const Table*> tables;
   std::vector<ColumnPair> joins;
   SymbolicTerm subject, predicate, object, graph;  // The default graph is named kDefaultGraph.
+  /// Further terms that must have no NULL: those of the triple from which this one follows.
+  std::vector<SymbolicTerm> premises;
 };
 
 /// A mapping, bound to the schema that the database had at one moment. Immutable.

@@ -152,6 +152,13 @@ bool are_aligned(const TermTemplate& a, const TermTemplate& b) {
          std::ranges::equal(a.columns, b.columns, comparable) && is_injective(a) && is_injective(b);
 }
 
+bool are_built_alike(const TermTemplate& a, const TermTemplate& b) {
+  const auto recipe = [](const TermTemplate& form) {
+    return std::tie(form.kind, form.constant, form.texts, form.columns, form.iri_safe, form.language, form.datatype);
+  };
+  return recipe(a) == recipe(b) && a.constant->language() == b.constant->language();
+}
+
 bool may_be_equal(const TermTemplate& a, const TermTemplate& b) {
   if (a.is_constant()) return may_give(b, a.constant.get());
   if (b.is_constant()) return may_give(a, b.constant.get());

@@ -58,6 +58,9 @@ bool is_injective(const TermTemplate& form);
 /// Whether the two give equal terms just when their columns are spelled alike, pair by pair, and SQL can test that.
 bool are_aligned(const TermTemplate& a, const TermTemplate& b);
 
+/// Whether the two are one recipe over the same columns.
+bool are_built_alike(const TermTemplate& a, const TermTemplate& b);
+
 /// False only if the two never give the same term.
 bool may_be_equal(const TermTemplate& a, const TermTemplate& b);
 bool may_give(const TermTemplate& form, rdf::Term term);

@@ -148,6 +148,18 @@ void complete(Scan& scan) {
   }
 }
 
+/// Where all the solutions of each output are the same, their number is enough.
+void count_if_possible(Scan& scan) {
+  const auto has_equal_solutions = [](const Output& output) {
+    const auto is_constant = [](const auto& binding) { return binding.second->is_constant(); };
+    return !output.may_repeat && !has_checks(output.remainder) &&
+           std::ranges::all_of(output.remainder.bindings, is_constant);
+  };
+  if (scan.select.distinct || scan.select.limit || !std::ranges::all_of(scan.outputs, has_equal_solutions)) return;
+  scan.select.columns.clear();
+  for (const Output& output : scan.outputs) add_once(scan.select.counted, output.required);
+}
+
 }  // namespace
 
 std::vector<Scan> plan_scans(const std::vector<Branch>& branches, const Request& request, const Dialect& dialect) {
@@ -167,7 +179,10 @@ std::vector<Scan> plan_scans(const std::vector<Branch>& branches, const Request&
       if (!scan.select.limit) shared->select.limit.reset();
     }
   }
-  for (Scan& scan : scans) complete(scan);
+  for (Scan& scan : scans) {
+    complete(scan);
+    if (request.counts && !request.distinct && !request.keys) count_if_possible(scan);
+  }
   return scans;
 }
 

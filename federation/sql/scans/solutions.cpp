@@ -35,9 +35,19 @@ rdf::Selection select_rows(const RowBlock& block, const Select& select, const Ou
   return rows;
 }
 
+rdf::Batch counted_solution(const RowBlock& block, const Select& select, const Output& output) {
+  const size_t place = std::ranges::find(select.counted, output.required) - select.counted.begin();
+  const rdf::Count count = block.rows == 0 ? 0 : std::stoull(std::string(block.spelling(0, place)));
+  if (count == 0) return {};
+  rdf::Batch batch{.rows = 1, .counts = {count}};
+  for (const auto& [variable, term] : output.remainder.bindings) batch.set(variable, {term->constant.get()});
+  return rdf::detached(std::move(batch));
+}
+
 }  // namespace
 
 rdf::Batch make_solutions(const RowBlock& block, const Select& select, const Output& output) {
+  if (!select.counted.empty()) return counted_solution(block, select, output);
   const rdf::Selection rows = select_rows(block, select, output);
   rdf::Batch batch{.rows = rows.size()};
   rdf::Arena& arena = batch.new_arena();

@@ -83,6 +83,7 @@ std::optional<Branch> extend(Branch branch, const Atom& atom, const Rule& rule) 
   for (const SymbolicTerm term : {rule.subject, rule.predicate, rule.object, rule.graph}) {
     if (!term->is_constant()) branch.terms.push_back(placed(term));
   }
+  for (const SymbolicTerm term : rule.premises) branch.terms.push_back(placed(term));
   if (atom.in_named_graph && may_give(*rule.graph.form, default_graph()))
     branch.named_graphs.push_back(placed(rule.graph));
   for (const Position& position : atom.positions) {

@@ -20,10 +20,6 @@ const Variable kRows = "#rows";
 
 SqlTerm count_of(Sql sql) { return SqlTerm::computed({std::move(sql), computed_type(ValueType::Integer)}, false); }
 
-Sql count_where(const Sql& condition) {
-  return condition.is_true() ? "count(*)" : compose("count({})", {when(condition, "1")});
-}
-
 SqlTerm count_distinct(const SqlTerm& argument, const Dialect& dialect) {
   std::vector<Sql> counts;
   for (const Variant& variant : as_key(argument, dialect).variants) {
