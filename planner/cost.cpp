@@ -7,10 +7,10 @@ namespace weft::planner {
 namespace {
 
 // Measured on Virtuoso.
-constexpr std::chrono::duration<double, std::micro> kRowTime(12);
-constexpr double kRangeWork = 25;
-constexpr double kScanWork = 0.01;
-constexpr double kSpellingWork = 0.125;
+constexpr std::chrono::duration<double, std::micro> kRowTime(4);
+constexpr double kRangeWork = 75;
+constexpr double kScanWork = 0.03;
+constexpr double kSpellingWork = 0.375;
 // Work is summed over the members, but some of it is done at the same time, whereas a wait holds up all.
 constexpr double kWorkersAtOnce = 2;
 // The number of keys is a guess, and the price of a wrong one grows with the square of the members beyond so many.

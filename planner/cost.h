@@ -9,7 +9,7 @@
 namespace weft::planner {
 
 /// What one more request costs an endpoint, apart from the wait for it.
-inline constexpr double kRequestWork = 45;
+inline constexpr double kRequestWork = 135;
 
 using Seconds = std::chrono::duration<double>;
 

@@ -9,6 +9,8 @@ namespace {
 constexpr double kUnknownRows = 1e7;
 constexpr double kBeyondCountLimit = 20;
 constexpr double kMostRows = 1e30;
+// An endpoint takes longer to compile a key than to write a row.
+constexpr double kRowsForKeyInQuery = 1.2;
 
 void add_work(Size& size, const Size& more) {
   size.fetched_rows += more.fetched_rows;
@@ -16,6 +18,7 @@ void add_work(Size& size, const Size& more) {
   size.sources = std::max(size.sources, more.sources);
   size.row_cost = std::max(size.row_cost, more.row_cost);
   size.request_rows = std::max(size.request_rows, more.request_rows);
+  size.rows_for_key = std::max(size.rows_for_key, more.rows_for_key);
 }
 
 }  // namespace
@@ -44,6 +47,7 @@ void add_matches(Size& size, const sparql::TriplePattern& triple, const federati
   const federation::Traits traits = source.traits();
   size.row_cost = std::max(size.row_cost, traits.row_cost);
   size.request_rows = std::max(size.request_rows, traits.request_rows);
+  if (traits.is_endpoint) size.rows_for_key = kRowsForKeyInQuery;
   ++size.sources;
 }
 

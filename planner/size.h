@@ -20,11 +20,13 @@ struct Size {
   size_t sources = 0;
   double row_cost = 1;
   double request_rows = kRequestRows;
+  /// What a key costs one source, in rows.
+  double rows_for_key = 0.5;
   /// Summaries tell which of the sources each key belongs to.
   bool routes_keys = false;
 
-  /// What sending one key costs, in rows: about half of one, at each source that it goes to.
-  double key_rows() const { return (routes_keys ? 1 : static_cast<double>(sources)) / 2; }
+  /// What sending one key costs, in rows.
+  double key_rows() const { return rows_for_key * (routes_keys ? 1 : static_cast<double>(sources)); }
   double domain(const sparql::Variable& variable) const;
 };
 
