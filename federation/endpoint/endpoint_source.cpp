@@ -72,7 +72,7 @@ class EndpointSource final : public Source, public RangeProber {
         narrowed.push_back(&order);
         continue;
       }
-      const RequestForm& form = forms.emplace_back(order.request, endpoint_.profile(), config().union_default_graph);
+      const RequestForm& form = forms.emplace_back(order.request, endpoint_.profile(), config());
       const size_t keys = form.keys() != nullptr ? form.keys()->rows : 1;
       if (keys == 0) continue;
       const bool shares = keys <= endpoint_.block_keys() && !order.request.limit && !form.is_large() &&
@@ -88,7 +88,7 @@ class EndpointSource final : public Source, public RangeProber {
   }
 
   std::string describe(const Request& request) const override {
-    const RequestForm form(request, endpoint_.profile(), config().union_default_graph);
+    const RequestForm form(request, endpoint_.profile(), config());
     return to_text(form.select(form.keys())).query;
   }
 
@@ -127,7 +127,7 @@ class EndpointSource final : public Source, public RangeProber {
   Task<> fetch_narrowed(const Order& order, Caller caller) {
     const std::vector<RequestForm::Narrowing> parts = co_await narrowings_of(endpoint_, order.request, caller);
     co_await async::for_each(caller.context, parts.size(), parts.size(), [&](size_t i, async::Context lane) -> Task<> {
-      const RequestForm form(order.request, endpoint_.profile(), config().union_default_graph, parts[i]);
+      const RequestForm form(order.request, endpoint_.profile(), config(), parts[i]);
       const Part part{&form, order.sink};
       co_await fetch_without_keys(part, caller.in(lane));
     });

@@ -25,7 +25,7 @@ constexpr uint64_t kMostFirstRows = 2000;
 constexpr double kRowsForEachFirst = 10;
 
 RequestForm form_of(const Endpoint& endpoint, const Request& request, const RequestForm::Narrowing& narrowing = {}) {
-  return {request, endpoint.profile(), endpoint.source().config().union_default_graph, narrowing};
+  return {request, endpoint.profile(), endpoint.source().config(), narrowing};
 }
 
 /// Any true rows, as many as are wanted, show how far the first ones can reach. The engine's own first make a good

@@ -75,8 +75,7 @@ PatternPtr matches_of(const Endpoint& endpoint, std::span<const TriplePattern> t
   std::vector<PatternPtr> branches;
   for (const TriplePattern& triple : triples) {
     const Request request{.pattern = make_pattern(Bgp{{triple}})};
-    branches.push_back(
-        RequestForm(request, profile, endpoint.source().config().union_default_graph).select(nullptr).pattern);
+    branches.push_back(RequestForm(request, profile, endpoint.source().config()).select(nullptr).pattern);
   }
   return union_of(std::move(branches));
 }

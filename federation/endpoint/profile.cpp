@@ -18,6 +18,7 @@ constexpr std::array kProfiles = {
             .prefers_predicate_lists = true,
             .standard_expressions = false,
             .matches_terms = false,
+            .intersects_lists = false,
             .repeats_triples = true,
             .invents_empty_rows = true,
             .stops_unannounced_after = std::chrono::milliseconds(900),

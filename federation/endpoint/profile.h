@@ -26,6 +26,8 @@ struct Profile {
   bool orders_by_code_point = true;
   /// Literals match as terms. If not, 1 matches 1.0 and true, while "a" does not match "a"^^xsd:string.
   bool matches_terms = true;
+  /// Two lists of values for one variable may both apply. If not, an IRI that it has never seen empties them.
+  bool intersects_lists = true;
   /// A triple that is in two graphs matches twice in the default graph.
   bool repeats_triples = false;
   /// Where it sees that a pattern cannot match, as in a graph outside its dataset, it sends one row that binds nothing.

@@ -51,30 +51,34 @@ rdf::Batch spellings_of(const rdf::Batch& terms) {
   return spellings;
 }
 
+/// Whether each IN of the filter is the first list for its variable. It adds those to `listed`.
+bool adds_first_lists(const Expr& filter, VariableSet& listed) {
+  const auto* call = filter.as<Call>();
+  if (call == nullptr) return true;
+  if (call->function != Function::In)
+    return std::ranges::all_of(call->arguments, [&](const ExprPtr& part) { return adds_first_lists(*part, listed); });
+  return !std::exchange(listed, listed | filter.variables).intersects(filter.variables);
+}
+
 }  // namespace
 
-RequestForm::RequestForm(const Request& request, const Profile& profile, bool union_default_graph,
+RequestForm::RequestForm(const Request& request, const Profile& profile, const SourceConfig& config,
                          const Narrowing& narrowing)
     : profile_(profile),
       wanted_(request.variables),
-      select_{request.pattern, request.variables, request.distinct, request.limit} {
+      select_{request.pattern, request.variables, request.distinct, request.limit},
+      has_listed_graphs_(config.url.find("named-graph-uri=") != std::string::npos) {
   const auto* bgp = request.pattern->as<Bgp>();
   const Bgp* required = before_optional_values(*request.pattern);
   select_.is_plain = required != nullptr;
   VariableSet resources = required != nullptr ? resource_variables(*required) : VariableSet();
-  std::vector<ExprPtr> filters = conjuncts(narrowing.condition);
-  for (const ExprPtr& filter : request.filters) {
-    // An engine with its own idea of expressions fails a query that compares a subject with a number.
-    const bool may_test_resource = required == nullptr || resources.intersects(filter->variables);
-    if (ExprPtr sent = filter_for_engine(profile, filter, may_test_resource)) filters.push_back(std::move(sent));
-  }
-  filter_ = conjunction(std::move(filters));
   if (request.keys) choose_keys(*request.keys, resources);
+  if (bgp != nullptr) rewrite_triples(*bgp, config.union_default_graph);
+  choose_filter(request, narrowing, resources);
 
   if (bgp != nullptr) {
-    rewrite_triples(*bgp, union_default_graph);
     if (keys_ && std::ranges::none_of(keys_->columns[0], &rdf::Term::is_literal)) resources.insert(keys_->variables[0]);
-    const bool may_repeat = (union_default_graph || profile.repeats_triples) && !narrowing.has_no_repeats;
+    const bool may_repeat = (config.union_default_graph || profile.repeats_triples) && !narrowing.has_no_repeats;
     choose_merging(request, resources | narrowing.iris, may_repeat || !constants_.empty());
   } else if (!profile.matches_terms) {
     select_.distinct = false;
@@ -87,6 +91,19 @@ RequestForm::RequestForm(const Request& request, const Profile& profile, bool un
   if (bgp == nullptr || keys_ || counts_) return;
   if (!filter_ && !select_.distinct && bgp->triples.size() == 1) select_.counted_rows = request.expected_rows;
   is_large_ = !select_.limit && !select_.variables.empty() && request.expected_rows >= kLargeRows;
+}
+
+void RequestForm::choose_filter(const Request& request, const Narrowing& narrowing, const VariableSet& resources) {
+  VariableSet listed = has_listed_graphs_ ? graph_variables_ : VariableSet();
+  if (keys_) listed |= VariableSet(keys_->variables);
+  std::vector<ExprPtr> filters = conjuncts(narrowing.condition);
+  for (const ExprPtr& filter : request.filters) {
+    // An engine with its own idea of expressions fails a query that compares a subject with a number.
+    const bool may_test_resource = !select_.is_plain || resources.intersects(filter->variables);
+    ExprPtr sent = filter_for_engine(profile_, filter, may_test_resource);
+    if (sent && (profile_.intersects_lists || adds_first_lists(*sent, listed))) filters.push_back(std::move(sent));
+  }
+  filter_ = conjunction(std::move(filters));
 }
 
 void RequestForm::choose_merging(const Request& request, const VariableSet& iris, bool may_repeat) {
@@ -166,6 +183,9 @@ PatternPtr RequestForm::restricted(PatternPtr pattern, const rdf::Batch& keys) c
   }
   // Unlike VALUES, IN leaves the variable bound to the stored term, by which false matches can be told.
   std::vector<ExprPtr> arguments = {make_expr(keys.variables[0])};
+  // This keeps it from intersecting the two lists.
+  if (names_graphs && has_listed_graphs_ && !profile_.intersects_lists)
+    arguments = {make_call(Function::Coalesce, arguments)};
   const rdf::Batch spellings = spellings_of(keys);
   for (const rdf::Term term : spellings.columns[0]) arguments.push_back(make_expr(rdf::OwnedTerm(term)));
   return make_pattern(Filter{std::move(pattern), make_call(Function::In, std::move(arguments))});

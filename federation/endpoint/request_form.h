@@ -21,7 +21,7 @@ class RequestForm {
     bool has_no_repeats;
   };
 
-  RequestForm(const Request& request, const Profile& profile, bool union_default_graph,
+  RequestForm(const Request& request, const Profile& profile, const SourceConfig& config,
               const Narrowing& narrowing = {});
 
   /// The keys to send, in blocks. Null if the request goes without; no rows if there is nothing to ask.
@@ -59,6 +59,7 @@ class RequestForm {
   };
 
   void rewrite_triples(const sparql::Bgp& bgp, bool union_default_graph);
+  void choose_filter(const Request& request, const Narrowing& narrowing, const sparql::VariableSet& resources);
   /// `iris` are the variables that hold no literal.
   void choose_merging(const Request& request, const sparql::VariableSet& iris, bool may_repeat);
   void choose_keys(const rdf::Batch& keys, const sparql::VariableSet& resources);
@@ -72,6 +73,8 @@ class RequestForm {
   /// Constants that the engine would match wrongly, and that variables stand in for.
   std::vector<Constant> constants_;
   sparql::VariableSet graph_variables_;
+  /// The url lists the named graphs.
+  bool has_listed_graphs_;
   /// The selected variables that every true row binds.
   sparql::VariableSet certain_;
   bool removes_duplicates_ = false;

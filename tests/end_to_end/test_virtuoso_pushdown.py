@@ -8,7 +8,7 @@ import pytest
 from tests.end_to_end.commands import answer_to, catalog_of, endpoint_source, output_of, rows_of, turtle_file
 from tests.support import weft
 from tests.support.servers import Virtuoso
-from tests.support.terms import PROLOGUE
+from tests.support.terms import EXAMPLE, PROLOGUE
 
 ITEMS = 2500
 # Each is stored, compared or spelled in a way of its own.
@@ -107,3 +107,19 @@ def test_a_filter_beside_keys_loses_nothing_of_a_compressed_column(suffix: str) 
         for condition, passing in wanted.items():
             query = f"SELECT ?s {{ VALUES ?s {{ {listed} }} ?s :days ?v FILTER ({condition}) }}"
             assert rows_of(catalog, query) == sorted(f":item{n}" for n in keys if values[n] in passing)
+
+
+@pytest.mark.parametrize("query", [
+    "SELECT ?o { GRAPH :g0 { ?s :q ?o } }",
+    "SELECT ?o FROM :g0 FROM :unknown FROM :g2 { ?s :q ?o }",
+    "SELECT ?o { GRAPH ?g { ?s :q ?o } FILTER (?g IN (:g0, :unknown)) }",
+    "SELECT ?o { VALUES ?s { :s0 :s1 :unknown } GRAPH ?g { ?s :q ?o } FILTER (?s IN (:s0, :s2)) }",
+    "SELECT ?o { GRAPH ?g { ?s :q ?o } FILTER (?s IN (:s0, :s1, :unknown) && ?s IN (:s0, :s2)) }"])
+def test_an_iri_that_it_has_never_seen_loses_no_row(query: str) -> None:
+    """The first request that names an IRI makes it known, so each of these has a server of its own."""
+    with Virtuoso() as virtuoso:
+        for n in range(3):
+            virtuoso.load(turtle_file("one.ttl", f":s{n} :q {n} ."), f"{EXAMPLE}g{n}")
+        url = f"{virtuoso.url}?named-graph-uri={EXAMPLE}g0&named-graph-uri={EXAMPLE}g1"
+        options = ("--set", "join=bind", "--set", "rules_off=filter_to_values")
+        assert rows_of(catalog_of(items=endpoint_source(url)), query, *options) == ["0"]
