@@ -18,6 +18,13 @@ bool has_member(const std::vector<Member>& members, const Member& member) {
   return std::ranges::count(members, member.source, &Member::source) > 0;
 }
 
+/// Whether the rows are likely to be much fewer once those that are equal on `variables` are merged.
+bool may_merge(const Size& size, const VariableSet& variables) {
+  double different = 1;
+  for (const Variable& variable : variables) different *= size.domain(variable);
+  return 2 * different <= std::max(size.rows, size.fetched_rows) || variables.empty();
+}
+
 /// The Bgp beneath any number of filters and OPTIONALs, or null.
 const Bgp* required_triples(const Pattern& pattern) {
   if (const auto* filter = pattern.as<Filter>()) return required_triples(*filter->input);
@@ -151,7 +158,7 @@ PlanPtr Planner::make_fetch(const PatternPtr& pattern, const Leaf& leaf, std::ve
   subquery.request = {.pattern = pattern,
                       .variables = variables.list(),
                       .distinct = demand.distinct,
-                      .counts = demand.counts,
+                      .counts = demand.counts && may_merge(leaf.size, variables),
                       .expected_rows = leaf.size.rows * selectivity(condition) / static_cast<double>(members.size())};
   if (leaf.triples.empty()) subquery.request.expected_rows = 0;
   if (rules_.has(Rule::SourceFilters)) subquery.request.filters = std::move(filters);
