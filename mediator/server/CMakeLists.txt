@@ -4,6 +4,7 @@ add_library(weft_server STATIC
   admission.cpp
   authentication.cpp
   connection.cpp
+  encoder.cpp
   http.cpp
   listener.cpp
   metrics.cpp
@@ -14,4 +15,4 @@ add_library(weft_server STATIC
   routes.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp
 )
-target_link_libraries(weft_server PUBLIC weft_mediator PRIVATE CURL::libcurl OpenSSL::Crypto ZLIB::ZLIB)
+target_link_libraries(weft_server PUBLIC weft_mediator PRIVATE CURL::libcurl OpenSSL::Crypto PkgConfig::ZSTD ZLIB::ZLIB)

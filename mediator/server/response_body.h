@@ -3,8 +3,7 @@
 #include <memory>
 
 #include "mediator/server/connection.h"
-
-struct z_stream_s;
+#include "mediator/server/encoder.h"
 
 namespace weft::server {
 
@@ -12,7 +11,6 @@ namespace weft::server {
 class ResponseBody {
  public:
   ResponseBody(Connection& connection, const Request& request, std::string content_type);
-  ~ResponseBody();
 
   void send(std::string_view piece, bool is_last);
   /// Keeps the last piece for `finish` to send.
@@ -20,13 +18,11 @@ class ResponseBody {
   void finish() { send(last_piece_, true); }
 
  private:
-  std::string compressed(std::string_view piece, bool is_last);
-
   Connection& connection_;
   std::string content_type_;
   std::string last_piece_;
   /// Null if the body goes as it is.
-  std::unique_ptr<z_stream_s> gzip_;
+  std::unique_ptr<Encoder> encoder_;
 };
 
 }  // namespace weft::server

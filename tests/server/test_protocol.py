@@ -71,6 +71,14 @@ def test_gzip_is_used_if_it_is_accepted(server: Served, query: str) -> None:
     assert len(json.loads(gzip.decompress(packed.body))["results"]["bindings"]) == len(plain.rows)
 
 
+@pytest.mark.parametrize("query", [NAMES, product_query(4)], ids=["in one piece", "streamed"])
+def test_zstd_is_used_if_it_is_named(server: Served, query: str) -> None:
+    replies = [server.ask(query, Accept_Encoding=accepted) for accepted in ("gzip, zstd", "zstd;q=0.5, gzip", "*")]
+    assert [reply.headers["Content-Encoding"] for reply in replies] == ["zstd", "gzip", "gzip"]
+    text = subprocess.check_output(["zstd", "--decompress"], input=replies[0].body)
+    assert len(json.loads(text)["results"]["bindings"]) == len(server.ask(query).rows)
+
+
 def test_a_failure_before_the_first_byte_has_a_status_and_a_cause(server: Served) -> None:
     for response, status, mention in [
         (server.ask("SELECT * { ?s ?p }"), 400, "^"),
