@@ -1,6 +1,6 @@
 #include "rdf/xsd/date_time.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <array>
@@ -120,15 +120,23 @@ class Reader {
   DateTime& value_;
 };
 
-std::string part_to_string(const DateTime& value, char letter) {
+void append_part(std::string& text, const DateTime& value, char letter) {
+  const auto append_two_digits = [&](int number) {
+    text.append({static_cast<char>('0' + number / 10), static_cast<char>('0' + number % 10)});
+  };
   switch (letter) {
-    case 'Y': return fmt::format("{}{:04}", value.year < 0 ? "-" : "", std::abs(value.year));
-    case 'M': return fmt::format("{:02}", value.month);
-    case 'D': return fmt::format("{:02}", value.day);
+    case 'Y': text += fmt::format(FMT_COMPILE("{}{:04}"), value.year < 0 ? "-" : "", std::abs(value.year)); return;
+    case 'M': return append_two_digits(value.month);
+    case 'D': return append_two_digits(value.day);
     case 't':
-      return fmt::format("{:02}:{:02}:{:02}{}{}", value.hour, value.minute, value.second,
-                         value.fraction.empty() ? "" : ".", value.fraction);
-    default: return {letter};
+      append_two_digits(value.hour);
+      text += ':';
+      append_two_digits(value.minute);
+      text += ':';
+      append_two_digits(value.second);
+      if (!value.fraction.empty()) text.append(".").append(value.fraction);
+      return;
+    default: text += letter;
   }
 }
 
@@ -177,7 +185,7 @@ int64_t DateTime::seconds() const {
 
 std::string DateTime::to_string() const {
   std::string text;
-  for (const char letter : pattern_of(type)) text += part_to_string(*this, letter);
+  for (const char letter : pattern_of(type)) append_part(text, *this, letter);
   return text + zone_to_string();
 }
 
