@@ -14,8 +14,8 @@ inline constexpr uint64_t kNoLimit = INT64_MAX / 2;
 struct Dialect {
   /// As Source::row_cost.
   double row_cost = 20;
-  /// As Traits::request_rows, where that is more than usual.
-  double statement_rows = 0;
+  /// As Traits::request_rows.
+  double statement_rows = 600;
   /// "$1" rather than `placeholder`.
   bool numbers_parameters = false;
   char placeholder = '?';
@@ -28,6 +28,8 @@ struct Dialect {
   size_t max_nesting = 0;
   /// Whether it hashes for EXISTS, for a nested join and on expressions, where others search or loop.
   bool hashes_all_joins = false;
+  /// Whether it computes and stores all rows of a UNION before it reads one.
+  bool stores_unions = false;
   bool has_recursion = true;
   /// Whether an EXISTS may stand anywhere and read any outer table.
   bool correlates_freely = true;
@@ -127,6 +129,7 @@ inline constexpr Dialect kMariaDb = {.placeholder = '\0',  // The driver writes 
                                      .names_ignore_case = true,
                                      .max_key_bytes = 800'000,  // In hexadecimal, they fit a packet of 4 MB.
                                      .max_nesting = 30,
+                                     .stores_unions = true,
                                      .has_decimals = true,
                                      .max_scale = 30,
                                      .max_digits = 65,

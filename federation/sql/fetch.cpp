@@ -21,7 +21,10 @@ async::Task<> Fetch::run(const std::vector<Scan>& scans) {
     };
     co_await for_each(context, blocks.size(), each_block);
   };
-  co_await for_each(caller_.context, scans.size(), each_scan);
+  // The first may well give a few rows, and a statement that is cancelled costs its connection.
+  const bool wants_few = request_.limit && *request_.limit <= caller_.settings->batch_rows;
+  co_await async::for_each(caller_.context, scans.size(), wants_few ? 1 : pool_.parallel_requests(*caller_.settings),
+                           each_scan);
   co_await distinct_.finish();
 }
 

@@ -18,10 +18,7 @@ class Printer {
   }
 
   Sql print() const {
-    // A single row without columns is also what DISTINCT leaves.
-    const bool is_limited = select_.limit && !dialect_.limit.empty();
-    Sql sql = select_.distinct || (!is_limited && select_.limit == 1 && select_.columns.empty()) ? "SELECT DISTINCT "
-                                                                                                 : "SELECT ";
+    Sql sql = select_.distinct ? "SELECT DISTINCT " : "SELECT ";
     std::vector<Sql> selected = read(select_.columns);
     for (const std::vector<ColumnRef>& columns : select_.counted) selected.push_back(count(columns));
     sql += selected.empty() ? "1" : listed(selected);
@@ -30,7 +27,7 @@ class Printer {
       if (alias > 0) sql += compose(" ON {}", {conditions_at(alias)});  // CROSS JOIN would fix SQLite's join order.
     }
     if (const Sql where = conditions_at(0); !where.is_true()) sql += compose("\nWHERE {}", {where});
-    if (!is_limited) return sql;
+    if (!select_.limit || dialect_.limit.empty()) return sql;
     return compose(dialect_.limit, {sql, std::to_string(std::min<uint64_t>(*select_.limit, INT64_MAX))});
   }
 
@@ -102,6 +99,7 @@ Sql to_sql(const Select& select, const Dialect& dialect) { return Printer(select
 Statement make_statement(const Select& select, const Dialect& dialect) {
   Statement statement = to_sql(select, dialect).statement(dialect);
   for (const ColumnRef column : select.columns) statement.columns.push_back(column.column);
+  if (dialect.limit.empty()) statement.limit = select.limit;
   return statement;
 }
 

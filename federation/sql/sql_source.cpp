@@ -125,8 +125,7 @@ class SqlSource final : public Source, public Exportable {
   }
 
   Traits traits() const override {
-    return {.row_cost = pool_.dialect().row_cost,
-            .request_rows = std::max(Traits().request_rows, pool_.dialect().statement_rows)};
+    return {.row_cost = pool_.dialect().row_cost, .request_rows = pool_.dialect().statement_rows};
   }
 
  private:

@@ -196,7 +196,11 @@ Sql one_of(const std::vector<Sql>& columns, const std::vector<std::string_view>&
     const bool is_short = width == 1 && values.size() <= kShortList;
     return compose(is_short ? "{} = ANY({})" : "{} IN (SELECT * FROM unnest({}))", {left, listed(items)});
   }
-  const bool spelled_out = values.size() == width || (width > 1 && dialect.row_list.empty());
+  if (width == 1 && values.size() > 1) {
+    for (const RawValue& value : values) items.emplace_back(Parameter{value, types[0]});
+    return compose("{} IN ({})", {left, listed(items)});
+  }
+  const bool spelled_out = values.size() == width || dialect.row_list.empty();
   for (size_t first = 0; first < values.size(); first += width) {
     std::vector<Sql> row;
     for (size_t column = 0; column < width; ++column) {
@@ -206,7 +210,6 @@ Sql one_of(const std::vector<Sql>& columns, const std::vector<std::string_view>&
     items.push_back(listed(row, spelled_out ? " AND " : ", "));
   }
   if (spelled_out) return items.size() == 1 ? items[0] : compose("({})", {listed(items, " OR ")});
-  if (width == 1) return compose("{} IN ({})", {left, listed(items)});
   // SQLite 3.40 can lose rows when it searches an index by a list of rows. So that list only tests, and the values of
   // each column are there to search by.
   std::vector<Sql> tests;

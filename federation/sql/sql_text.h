@@ -26,6 +26,8 @@ struct Statement {
   std::vector<Parameter> parameters;
   /// The result's columns. If there are none, all that it has are read as text.
   std::vector<const Column*> columns;
+  /// For a dialect without LIMIT: its driver gives no more rows than this.
+  std::optional<uint64_t> limit;
 
   ValueType type_of(size_t column) const { return columns.empty() ? ValueType::Text : columns[column]->type; }
 };

@@ -1,7 +1,8 @@
-"""Rows that are only counted are never listed."""
+"""Rows that are only counted, or not wanted, are never listed."""
 
 import json
 import random
+import uuid
 from pathlib import Path
 
 import pytest
@@ -41,8 +42,9 @@ def counted_table(dialect: str, postgresql: PostgreSQL) -> str:
     script = f"CREATE TABLE t (id integer PRIMARY KEY, a integer, b integer); INSERT INTO t VALUES {rows}"
     if dialect == "sqlite":
         return create_sqlite(Path("counted.db"), script)
-    url = postgresql.create_database(f"counted_{dialect}", script)
-    return postgresql.odbc_url(f"counted_{dialect}") if dialect == "odbc" else url
+    name = f"counted_{uuid.uuid4().hex}"
+    url = postgresql.create_database(name, script)
+    return postgresql.odbc_url(name) if dialect == "odbc" else url
 
 
 @pytest.mark.parametrize("dialect", ["sqlite", "postgresql", "odbc"])
@@ -63,3 +65,13 @@ def test_a_triple_of_a_database_that_a_file_repeats_counts_once(postgresql: Post
     catalog = catalog_of(d=database_source("d", counted_table("sqlite", postgresql)),
                          f=file_source("f.ttl", "<x:d/t/id=3> <x:d/t#a> 3, 4 ."))
     assert rows_of(catalog, "SELECT (COUNT(*) AS ?n) { ?s <x:d/t#a> ?o }") == [str(COUNTED_ROWS // 3 + 1)]
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "odbc"])
+@pytest.mark.parametrize("query, rows", [
+    ("SELECT * { ?s ?p ?o } LIMIT 7", 7), ("SELECT DISTINCT ?class { ?s a ?class }", 1),
+    ("SELECT * { ?s <x:d/t#a> ?a FILTER (?a IN (3, 4, 6)) }", 2), ("SELECT * { ?s ?p ?o FILTER isBlank(?o) }", 0)])
+def test_few_rows_are_read_for_a_small_answer(dialect: str, query: str, rows: int, postgresql: PostgreSQL) -> None:
+    catalog = catalog_of(d=database_source("d", counted_table(dialect, postgresql)))
+    assert len(rows_of(catalog, query, "--stats", "stats.json")) == rows
+    assert json.loads(Path("stats.json").read_text())["sources"].get("d", {"bytes": 0})["bytes"] < 100

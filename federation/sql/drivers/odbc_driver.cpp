@@ -61,6 +61,10 @@ class OdbcConnection final : public Connection {
   void start(const Statement& statement) override {
     statement_ = &statement;
     const OdbcHandle& handle = new_statement();
+    // A driver need not heed it.
+    if (statement.limit <= INT32_MAX)
+      SQLSetStmtAttrW(handle.get(), SQL_ATTR_MAX_ROWS, as_attribute(statement.limit.value_or(0)), 0);
+    rows_read_ = 0;
     std::deque<Bound> bound;
     for (const Parameter& parameter : statement.parameters) bind(parameter, bound);
     WideText text(statement.text);
@@ -73,7 +77,7 @@ class OdbcConnection final : public Connection {
     bool has_more = true;
     patiently([&] {
       for (; !block.is_full(rows) && (block.rows == 0 || std::chrono::steady_clock::now() < late); ++block.rows) {
-        has_more = running_->check(SQLFetch(running_->get())) != SQL_NO_DATA;
+        has_more = rows_read_++ != statement_->limit && running_->check(SQLFetch(running_->get())) != SQL_NO_DATA;
         if (!has_more) return;
         for (size_t i = 0; i < block.width; ++i) {
           const ValueType type = statement_->type_of(i);
@@ -263,6 +267,7 @@ class OdbcConnection final : public Connection {
   OdbcHandle environment_{SQL_HANDLE_ENV, nullptr};
   std::optional<OdbcHandle> session_, running_;
   const Statement* statement_ = nullptr;
+  uint64_t rows_read_ = 0;
   char quote_mark_ = '"';
   SQLUSMALLINT name_case_ = SQL_IC_MIXED;
   Product product_ = Product::Other;

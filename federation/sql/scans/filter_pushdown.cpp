@@ -165,12 +165,23 @@ std::optional<Condition> as_column_start(const IriStart& start) {
   return as_text_search({Function::StrStarts, start.term, {rdf::Term::string(text)}}, *form.columns[0]);
 }
 
+bool asks_for_another_kind(const Branch& branch, const sparql::Expr& filter) {
+  const std::optional<Test> test = as_test(branch, filter);
+  if (!test || test->term->is_opaque()) return false;
+  const TermKind kind = test->term->kind;
+  return (test->function == Function::IsIri && kind != TermKind::Iri) ||
+         (test->function == Function::IsBlank && kind != TermKind::Blank) ||
+         (test->function == Function::IsLiteral && kind != TermKind::Literal);
+}
+
 /// The operands of an Or, or else the filter alone, without those that the branch's templates rule out.
 std::vector<sparql::ExprPtr> possible_alternatives(const Branch& branch, const sparql::ExprPtr& filter) {
   const auto* call = filter->as<sparql::Call>();
   std::vector<sparql::ExprPtr> all =
       call != nullptr && call->function == Function::Or ? call->arguments : std::vector{filter};
-  std::erase_if(all, [&](const sparql::ExprPtr& alternative) { return asks_for_another_start(branch, *alternative); });
+  std::erase_if(all, [&](const sparql::ExprPtr& alternative) {
+    return asks_for_another_start(branch, *alternative) || asks_for_another_kind(branch, *alternative);
+  });
   return all;
 }
 
@@ -182,6 +193,7 @@ class Pushdown {
   bool push(const Test& test) {
     if (is_identity(test)) return push_identity(test);
     const Column* column = plain_column(*test.term.form);
+    if (column != nullptr && test.function == Function::In) push_values(test, *column);
     if (column == nullptr || test.constants.size() != 1) return true;
     std::optional<Condition> condition = as_comparison(test, *column);
     if (!condition) condition = as_text_search(test, *column);
@@ -197,13 +209,30 @@ class Pushdown {
   std::vector<Condition> conditions;
 
  private:
+  bool has_room_for(size_t values) const {
+    return values_ + values <= std::min(kMaxFilterValues, dialect_.max_key_values);
+  }
+
+  void push_values(const Test& test, const Column& column) {
+    if (!test.variable_first || test.constants.empty() || !has_room_for(test.constants.size()) ||
+        test.term->datatype != natural_datatype(column.type))
+      return;
+    OneOf listed{{test.term.column(0)}};
+    for (const rdf::Term constant : test.constants) {
+      const std::optional<RawValue> value = ordered_value(column, constant);
+      if (!value) return;
+      listed.values.push_back(*value);
+    }
+    values_ += listed.values.size();
+    conditions.emplace_back(std::move(listed));
+  }
+
   bool push_identity(const Test& test) {
     TermSearch search({test.term});
     bool possible = false;
     for (const rdf::Term& constant : test.constants) {
       const TermSearch::Outcome outcome = search.add({&constant, 1});
-      if (outcome == TermSearch::Outcome::Unsearchable ||
-          values_ + search.condition().values.size() > std::min(kMaxFilterValues, dialect_.max_key_values) ||
+      if (outcome == TermSearch::Outcome::Unsearchable || !has_room_for(search.condition().values.size()) ||
           search.bytes() > dialect_.max_key_bytes)
         return true;
       possible = possible || outcome == TermSearch::Outcome::Added;

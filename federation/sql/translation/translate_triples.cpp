@@ -114,14 +114,13 @@ Relation Translator::bgp(const sparql::Pattern& pattern, const Need& need) {
 }
 
 Relation Translator::united(const std::vector<Branch>& branches, const sparql::Pattern& pattern, const Need& need) {
-  require(branches.size() <= kMaxUnitedBranches);
+  require(branches.size() <= (unites_branches_ ? kMaxUnitedBranches : 1));
   bool repeats =
       std::ranges::count(overlapping(branches), true) > 0 ||
       !std::ranges::all_of(branches, [&](const Branch& one) { return rows_differ_on(one, pattern.possible.list()); });
   repeats &= !need.ignores_repeats;
   if (branches.size() == 1 && !repeats) return branch(branches.front(), need.partner);
 
-  united_branches_ |= branches.size() > 1;
   std::vector<Relation> relations;
   relations.reserve(branches.size());
   for (const Branch& one : branches) relations.push_back(branch(one, nullptr));

@@ -21,8 +21,13 @@ struct Need {
 /// Turns normalized algebra into one statement that has exactly its solutions. Throws Untranslatable.
 class Translator {
  public:
-  Translator(const MappedDatabase& database, const Dialect& dialect)
-      : database_(database), whole_dialect_(dialect), dialect_(dialect), aliases_(dialect) {
+  /// Without `unites_branches`, it refuses triple patterns that the mapping gives in several ways.
+  Translator(const MappedDatabase& database, const Dialect& dialect, bool unites_branches)
+      : database_(database),
+        whole_dialect_(dialect),
+        dialect_(dialect),
+        aliases_(dialect),
+        unites_branches_(unites_branches) {
     dialect_.calls_weft = false;
   }
 
@@ -30,8 +35,6 @@ class Translator {
   Relation distinct(Relation relation, const sparql::VariableSet& variables) {
     return sql::distinct(std::move(relation), variables, aliases_, dialect_);
   }
-  /// Whether the mapping gave some triple patterns in several ways.
-  bool united_branches() const { return united_branches_; }
 
  private:
   // translate_triples.cpp
@@ -73,7 +76,7 @@ class Translator {
   /// several times as quick with a batch of rows.
   Dialect dialect_;
   Aliases aliases_;
-  bool united_branches_ = false;
+  bool unites_branches_;
 };
 
 }  // namespace weft::federation::sql

@@ -21,6 +21,11 @@ bool only_selects(const PatternPtr& pattern) {
   });
 }
 
+template <class Node>
+bool has(const PatternPtr& pattern) {
+  return any_pattern(pattern, [](const Pattern& node) { return node.as<Node>() != nullptr; });
+}
+
 /// The planner does these itself, and tells the source of their operand all that they would.
 bool needs_no_sql(const Pattern& pattern) {
   const auto* extend = pattern.as<Extend>();
@@ -40,10 +45,10 @@ std::unique_ptr<WholeQuery> WholeQuery::translate(const MappedDatabase& database
                                                   const Request& request, const VariableSet& variables) {
   if (needs_no_sql(*request.pattern)) return nullptr;
   try {
-    Translator translator(database, dialect);
-    Relation relation = translator.translate(request.pattern, {variables});
+    const bool saves_little = only_selects(request.pattern);
+    if (dialect.stores_unions && saves_little) require(!has<Union>(request.pattern) || has<Distinct>(request.pattern));
     // Asked for a Bgp, the source reads a table once for all the branches that it gives.
-    require(!translator.united_branches() || !only_selects(request.pattern));
+    Relation relation = Translator(database, dialect, !saves_little).translate(request.pattern, {variables});
     auto query = std::make_unique<WholeQuery>(std::move(relation), dialect, request);
     const Sql sql = query->select(Sql::kTrue);
     require(sql.is_within_limits(dialect) && (!database.has_narrow_encoding() || sql.has_only_ascii_values()));
