@@ -36,8 +36,11 @@ async::Task<bool> Execution::call(const federation::Source& source, async::Conte
                                   std::function<async::Task<>(federation::Caller)> task,
                                   std::span<Workspace* const> payers) {
   const OpenCall open(*this, source, payers);
-  const federation::Caller caller{
-      .context = std::move(context), .settings = &settings_, .traffic = &open.traffic(), .replies = &replies_};
+  const federation::Caller caller{.context = std::move(context),
+                                  .settings = &settings_,
+                                  .traffic = &open.traffic(),
+                                  .replies = &replies_,
+                                  .snapshots = &snapshots_};
   try {
     const async::Clock::time_point start = async::Clock::now();
     co_await task(caller);

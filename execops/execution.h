@@ -9,6 +9,7 @@
 #include "execops/blank_node_watch.h"
 #include "execops/workspace.h"
 #include "federation/reply_cache.h"
+#include "federation/snapshots.h"
 #include "federation/source.h"
 #include "sparql/evaluator.h"
 
@@ -67,6 +68,7 @@ class Execution {
   MemoryAccount memory_;
   BlankNodeWatch blank_nodes_;
   federation::ReplyCache replies_{kSharedReplyBytes};
+  federation::Snapshots snapshots_;
   std::atomic<int64_t> next_number_ = 0;
 
   mutable std::mutex mutex_;

@@ -30,6 +30,7 @@ struct Traffic {
 };
 
 class ReplyCache;
+class Snapshots;
 struct PatternValues;
 namespace view {
 struct View;
@@ -44,11 +45,13 @@ struct Caller {
   size_t count_limit = 250'000;
   /// The replies that this query has had, so that an identical request is sent once. May be null.
   ReplyCache* replies = nullptr;
+  /// May be null.
+  Snapshots* snapshots = nullptr;
   /// A probe is to fill in `Estimate::values`, if that takes no request.
   bool wants_values = false;
 
   Caller in(async::Context other) const {
-    return {std::move(other), settings, traffic, count_limit, replies, wants_values};
+    return {std::move(other), settings, traffic, count_limit, replies, snapshots, wants_values};
   }
 };
 

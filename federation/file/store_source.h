@@ -21,6 +21,10 @@ class StoreSource : public Source {
   enum class Freshness { LastSeen, Current };
 
   virtual async::Task<Snapshot> snapshot(Freshness freshness, async::Context context) = 0;
+
+ private:
+  /// The same for all calls of one query.
+  async::Task<Snapshot> pinned(Freshness freshness, Caller caller);
 };
 
 }  // namespace weft::federation
