@@ -21,6 +21,8 @@ class DeliveredRows {
   void admit(Batch& batch);
   /// False if too many rows have gone out to remember.
   [[nodiscard]] bool restart();
+  /// Whether all that went out before the last `restart` have come again.
+  bool has_caught_up() const { return to_skip_.empty(); }
   size_t size() const { return size_; }
 
  private:

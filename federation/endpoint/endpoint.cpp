@@ -8,6 +8,7 @@
 #include "federation/endpoint/turtle_reader.h"
 #include "federation/secrets.h"
 #include "rdf/results/reader.h"
+#include "rdf/unicode.h"
 
 namespace weft::federation {
 namespace {
@@ -49,12 +50,13 @@ void feed(rdf::ResultReader& reader, std::string_view bytes) {
   }
 }
 
-bool has_xml_literal(const rdf::Batch& batch) {
-  const auto is_xml = [](rdf::Term term) {
-    return term.type() == rdf::TermType::OtherLiteral && term.datatype().ends_with("#XMLLiteral");
+bool has_term_escaped_twice(const rdf::Batch& batch) {
+  const auto is_one = [](rdf::Term term) {
+    return term.type() == rdf::TermType::OtherLiteral &&
+           (term.datatype().ends_with("#XMLLiteral") || !std::ranges::all_of(term.datatype(), rdf::is_ascii));
   };
   return std::ranges::any_of(batch.columns,
-                             [&](const rdf::Column& column) { return std::ranges::any_of(column, is_xml); });
+                             [&](const rdf::Column& column) { return std::ranges::any_of(column, is_one); });
 }
 
 void spell_booleans(rdf::Batch& batch) {
@@ -147,7 +149,7 @@ Task<Endpoint::End> Endpoint::read_rows(SourceServer::Opened& opened, const Sele
     batch.variables = sent.variables;
     if (turtle != nullptr) turtle->restore(batch);
     if (respells_booleans) spell_booleans(batch);
-    if (mends_xml && has_xml_literal(batch)) throw rdf::MalformedResults("it escapes XML literals twice");
+    if (mends_xml && has_term_escaped_twice(batch)) throw rdf::MalformedResults("it escapes a term twice");
     end.rows += batch.rows;
     return batch;
   };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <charconv>
 #include <cmath>
 
@@ -108,7 +109,10 @@ void ExactDoubles::repair(rdf::Batch& batch, const VariableSet& variables) {
     const rdf::Column& rest = *batch.find(rest_column(i));
     for (size_t row = 0; row < batch.rows; ++row) {
       if (!is_floating(column[row]) || !digits[row].is_bound()) continue;
-      const double value = number<double>(digits[row]) + number<double>(rest[row]);
+      // The largest double, in 16 digits, is too large to read back.
+      const double value = digits[row].text().ends_with("1.797693134862316e+308")
+                               ? std::copysign(DBL_MAX, number<double>(column[row]))
+                               : number<double>(digits[row]) + number<double>(rest[row]);
       column[row] = column[row].type() == rdf::TermType::Float ? exact_term<float>(column[row], value, arena)
                                                                : exact_term<double>(column[row], value, arena);
     }

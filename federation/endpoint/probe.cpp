@@ -183,15 +183,16 @@ Task<Findings> probe_endpoint(Endpoint& endpoint, Probe probe, Caller caller) {
   const bool wants_counts = caller.count_limit > 1 || endpoint.known_profile() == nullptr;
   std::vector<Questionnaire> requests(
       std::max<size_t>(1, (patterns.size() + kPatternsInRequest - 1) / kPatternsInRequest));
+  // First, since a time limit cuts off the last answers.
+  if (endpoint.known_profile() == nullptr) {
+    for (Questionnaire& request : requests) ask_for_one_half(request, endpoint);
+  }
   for (size_t first = 0; first < patterns.size(); first += kPatternsInRequest) {
     Questionnaire& request = requests[first / kPatternsInRequest];
     const size_t count = std::min(kPatternsInRequest, patterns.size() - first);
     if (!wants_counts) ask_for_any(request, endpoint, patterns.subspan(first, count), {&found.estimates[first], count});
     for (size_t i = first; i < first + count && wants_counts; ++i)
       ask_count(request, endpoint, patterns[i], caller.count_limit, found.estimates[i]);
-  }
-  if (endpoint.known_profile() == nullptr) {
-    for (Questionnaire& request : requests) ask_for_one_half(request, endpoint);
   }
   bool is_by_code_point = false;
   if (!probe.ranges.empty() && endpoint.profile().orders_by_code_point) {

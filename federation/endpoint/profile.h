@@ -39,7 +39,7 @@ struct Profile {
   /// JSON spells booleans 1 and 0.
   bool numeric_json_booleans = false;
   /// Its XML holds carriage returns unescaped, which a parser would turn into line feeds, and escapes XML literals
-  /// twice.
+  /// and datatypes past ASCII twice.
   bool misescapes_xml = false;
   /// It can be asked whether its default graph holds its named graphs.
   bool tells_of_merged_graphs = false;

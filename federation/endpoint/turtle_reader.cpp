@@ -5,6 +5,7 @@
 
 #include "rdf/iri.h"
 #include "rdf/read/turtle_scanner.h"
+#include "rdf/vocabulary.h"
 
 namespace weft::federation {
 namespace {
@@ -97,7 +98,8 @@ class TurtleReader final : public rdf::ResultReader, rdf::TextInput {
     scanner.expect('^');
     read_iri(scanner, term.datatype);
     // It writes 400 days as P1Y1M4D, and drops signs and fractions.
-    if (term.datatype.ends_with("uration")) scanner.fail("a duration may have been changed");
+    if (term.datatype.starts_with(rdf::kXsd) && term.datatype.ends_with("uration"))
+      scanner.fail("a duration may have been changed");
   }
 
   static std::string_view read_string(TurtleScanner& scanner) {

@@ -107,6 +107,7 @@ Task<WholeAnswer::Outcome> WholeAnswer::fetch_from_endpoint(Divisible divisible)
   if (cap && may_divide()) co_return Outcome::AskForLess;
   if (cap) {
     co_await fetch_pages(*cap);
+    require_same_rows();
   } else {
     co_await deliver(std::move(end.tail), Rest::None);
   }
@@ -151,6 +152,11 @@ bool WholeAnswer::restart() {
   return !delivered_passing_term_ && sparql::is_repeatable(select_.pattern) && delivered_.restart();
 }
 
+void WholeAnswer::require_same_rows() const {
+  if (delivered_.has_caught_up() || select_.limit) return;
+  throw endpoint_.source().failure("gave other rows when it was asked again; run the query again");
+}
+
 bool WholeAnswer::has_passing_term(const rdf::Batch& batch) const {
   return rdf::has_blank_node(batch) || (format_ == Endpoint::Format::Turtle && TurtleForm::alone_keeps(batch));
 }
@@ -178,6 +184,7 @@ Task<> WholeAnswer::push(rdf::Batch batch) {
 
 Task<> WholeAnswer::deliver(rdf::Batch batch, Rest rest) {
   delivered_.admit(batch);
+  if (rest == Rest::None) require_same_rows();
   delivered_passing_term_ |= has_passing_term(batch);
   // Before the push, which may pause: tasks that wait for this reply may be what it would pause for.
   if (entry_) entry_->add(batch);

@@ -28,6 +28,8 @@ class WholeAnswer final : private Sink {
   bool prepare_retry(const Fault& fault, int attempts, Divisible divisible);
   /// Prepares to read the rows again. False if some that were pushed could not be told apart from the rest.
   bool restart();
+  /// At the end. A row that has not come again was deleted, or else has gone out twice in two spellings.
+  void require_same_rows() const;
   /// The rows of a reply as they arrive.
   async::Task<> push(rdf::Batch batch) override;
   /// One that another reply may spell otherwise, as it will a blank node.

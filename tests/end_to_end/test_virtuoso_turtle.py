@@ -22,6 +22,7 @@ VALUES = [
     '"1.5"^^xsd:double', '"2.0"^^xsd:double', '"1234567.891"^^xsd:double', '"0.30000000000000004"^^xsd:double',
     '"1e+300"^^xsd:double', '"1.5"^^xsd:float', '"INF"^^xsd:double', '"NaN"^^xsd:double',
     '"2024-02-29"^^xsd:date', '"2024-02-29T01:02:03Z"^^xsd:dateTime', '"1"^^:unit',
+    '"1"^^:größe', '"1"^^:Duration', '"1.7976931348623157e+308"^^xsd:double',
     '""', '"1"', '"true"', '"a"@en', '"日本 \U0001F600"@ja', r'"a\"b\\c"', r'"two\nlines .\n\t\r"', r'"a\u0000b\u0001"',
     '"] ; res:value <x> ] ."', '"<b>&amp;</b>"^^rdf:XMLLiteral', "rdf:nil", "rdf:type", ":a", "<http://example.org/a.>",
     "<http://example.org/a(b),c;d?e=f&g#h>", "<http://example.org/1st>", "<http://example.org/é%20>", "<urn:a:b>",
@@ -29,10 +30,13 @@ VALUES = [
 ]
 
 
+def triples_of(values: list[str]) -> str:
+    return "".join(f":item{number} :value {value} .\n" for number, value in enumerate(values))
+
+
 def loaded(virtuoso: Virtuoso, values: list[str]) -> str:
     graph = next(GRAPHS)
-    triples = "".join(f":item{number} :value {value} .\n" for number, value in enumerate(values))
-    virtuoso.load(turtle_file("values.ttl", triples), graph)
+    virtuoso.load(turtle_file("values.ttl", triples_of(values)), graph)
     return virtuoso.endpoint(graph)
 
 
@@ -50,6 +54,26 @@ def test_each_term_comes_as_it_was_loaded(virtuoso: Virtuoso) -> None:
         found = rows_of(catalog_of(items=endpoint_source(relay.url)), SCAN)
     assert formats_of_rows(relay) == [TURTLE]
     assert found == rows_of(catalog_of(items={"type": "file", "paths": ["values.ttl"]}), SCAN)
+
+
+def test_the_other_formats_spell_each_term_alike(virtuoso: Virtuoso) -> None:
+    values = [value for value in VALUES if "u0000" not in value]
+    relative = "<relative>"  # It makes weft ask again.
+    with relay_to(loaded(virtuoso, [*values, relative]), passes_accept=True) as relay:
+        found = rows_of(catalog_of(items=endpoint_source(relay.url)), SCAN)
+    turtle_file("values.ttl", triples_of(values))
+    expected = rows_of(catalog_of(items={"type": "file", "paths": ["values.ttl"]}), SCAN)
+    assert found == sorted([*expected, f":item{len(values)} {relative}"])
+
+
+def test_rows_that_differ_when_asked_again_are_an_error(virtuoso: Virtuoso) -> None:
+    def spoil(reply: Reply) -> Reply:
+        if TURTLE not in reply.content_type:
+            return replace(reply, body=reply.body.replace(b"/item", b"/other"))
+        return replace(reply, body=reply.body[:-5], pieces=4)
+
+    with relay_to(loaded(virtuoso, [str(number) for number in range(9001)]), spoil, passes_accept=True) as relay:
+        assert_fails(run_query(catalog_of(items=endpoint_source(relay.url)), SCAN), 1, "items", "other rows")
 
 
 def test_a_datatype_after_a_blank_node_is_kept(virtuoso: Virtuoso) -> None:
