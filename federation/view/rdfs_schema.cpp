@@ -101,9 +101,9 @@ RdfsSchema::RdfsSchema(const std::vector<std::filesystem::path>& files) : ontolo
 }
 
 void RdfsSchema::close(const std::vector<Triple>& triples) {
-  size_t pairs = 0;
-  superclasses_ = transitive(statements(triples, kSubClassOf), pairs);
-  superproperties_ = transitive(statements(triples, kSubPropertyOf), pairs);
+  pairs_ = 0;
+  superclasses_ = transitive(statements(triples, kSubClassOf), pairs_);
+  superproperties_ = transitive(statements(triples, kSubPropertyOf), pairs_);
   subclasses_ = inverse(superclasses_);
   subproperties_ = inverse(superproperties_);
   const auto inherited = [&](const TermTable& stated) {
@@ -112,7 +112,7 @@ void RdfsSchema::close(const std::vector<Triple>& triples) {
       Terms classes = with_listed(own, superclasses_);
       std::erase_if(classes, std::mem_fn(&Term::is_blank));
       for (const Term heir : with_listed({property}, subproperties_)) {
-        count_pairs(pairs, classes.size());
+        count_pairs(pairs_, classes.size());
         for (const Term one : classes) all.add(heir, one);
       }
     }

@@ -26,6 +26,8 @@ class RdfsSchema {
     return (position == kSubject ? domains_ : ranges_)[predicate];
   }
 
+  /// How many statements about its own terms it entails.
+  size_t size() const { return pairs_; }
   /// The ontology's own triples and all that follows from them, some perhaps twice.
   std::vector<Triple> closure() const;
 
@@ -39,6 +41,7 @@ class RdfsSchema {
   TermTable superclasses_, subclasses_, superproperties_, subproperties_;
   /// The classes of each property, and the properties of each class.
   TermTable domains_, ranges_, with_domain_, with_range_;
+  size_t pairs_ = 0;
 };
 
 }  // namespace weft::federation::view

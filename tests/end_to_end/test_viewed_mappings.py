@@ -80,3 +80,10 @@ def test_a_class_from_a_column_has_its_superclasses(url: str) -> None:
     reasoning = catalogs(url, typed)[1]
     turtle_file("ontology.ttl", SCHEMAS + "<x:north> rdfs:subClassOf :Cold .")
     assert rows_of(reasoning, "SELECT * { ?s a :Cold }") == ["<x:p/1>"]
+
+
+def test_a_very_large_ontology_stays_out_of_the_mapping(url: str) -> None:
+    reasoning = catalogs(url)[1]
+    turtle_file("ontology.ttl", SCHEMAS + "".join(f":mail rdfs:domain :C{n} ." for n in range(10_001)))
+    assert rows_of(reasoning, "SELECT (COUNT(*) AS ?n) { <x:p/2> a ?class }") == ["10002"]
+    assert "weft translates" in plan_of(reasoning, "SELECT * { ?s a ?class }")

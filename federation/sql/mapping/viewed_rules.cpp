@@ -11,6 +11,9 @@ namespace {
 
 using rdf::Term;
 
+// Each query looks through all rules, so past this many more, it is quicker to translate the query.
+constexpr size_t kMostEntailedRules = 10'000;
+
 bool is_constant(const TermMap& map) { return map.constant->is_bound(); }
 
 /// The predicates whose objects the view takes for classes; nothing if any may be one.
@@ -23,6 +26,27 @@ view::Choice class_predicates(const view::View& view) {
     if (!way.typed_end) predicates.insert(predicates.end(), choice->begin(), choice->end());
   }
   return predicates;
+}
+
+/// About how many rules the ontology adds to a mapping whose predicates are constants.
+size_t entailed_rules(const view::View& view, const Mapping& mapping) {
+  const Term any = Term::iri("urn:weft:any");
+  size_t rules = 0;
+  std::vector<view::Triple> seen;
+  for (const TriplesMap& map : mapping) {
+    for (const PredicateObjectMap& property : map.properties) {
+      view::Terms objects(property.references.size(), any);
+      for (const TermMap& object : property.objects)
+        objects.push_back(is_constant(object) ? object.constant.get() : any);
+      for (const TermMap& predicate : property.predicates) {
+        for (const Term object : objects) view.derive({any, predicate.constant.get(), object}, seen);
+      }
+      rules +=
+          (seen.size() - property.predicates.size() * objects.size()) * std::max<size_t>(1, property.graphs.size());
+      seen.clear();
+    }
+  }
+  return rules;
 }
 
 /// Gives the view a triple in which two made-up terms stand for those of the rows.
@@ -117,7 +141,10 @@ class NeedlessTypes {
 bool folds_into(const view::View& view, const std::optional<Mapping>& mapping) {
   const view::Choice typing = class_predicates(view);
   if (!typing || (view.vocabulary && view.vocabulary->maps_entities())) return false;
-  if (!mapping) return std::ranges::all_of(*typing, [](Term term) { return term == view::rdf_type(); });
+  if (!mapping) {
+    return std::ranges::all_of(*typing, [](Term term) { return term == view::rdf_type(); }) &&
+           (!view.schema || view.schema->size() <= kMostEntailedRules);
+  }
   const auto folds = [&](const PredicateObjectMap& property) {
     const bool has_fixed_objects = property.references.empty() && std::ranges::all_of(property.objects, is_constant);
     return std::ranges::all_of(property.predicates, [&](const TermMap& predicate) {
@@ -126,7 +153,8 @@ bool folds_into(const view::View& view, const std::optional<Mapping>& mapping) {
     });
   };
   return std::ranges::all_of(*mapping,
-                             [&](const TriplesMap& map) { return std::ranges::all_of(map.properties, folds); });
+                             [&](const TriplesMap& map) { return std::ranges::all_of(map.properties, folds); }) &&
+         (!view.schema || entailed_rules(view, *mapping) <= kMostEntailedRules);
 }
 
 void apply_view(const view::View& view, MappedDatabase& database) {

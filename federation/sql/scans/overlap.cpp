@@ -20,9 +20,11 @@ void mark_overlaps(const BranchGroup& group, std::span<const rdf::Variable> vari
     for (const BranchGroup& part : parts) mark_overlaps(part, variables, first, overlaps);
     return;
   }
-  for (const Branch* one : group) {
-    overlaps[one - first] = std::ranges::any_of(
-        group, [&](const Branch* other) { return other != one && may_share_solutions(*one, *other); });
+  for (auto one = group.begin(); one != group.end(); ++one) {
+    const auto shares = [&](const Branch* other) { return may_share_solutions(**one, *other); };
+    // Its neighbours first, which are of the same table.
+    overlaps[*one - first] = (one != group.begin() && shares(one[-1])) || std::any_of(one + 1, group.end(), shares) ||
+                             std::any_of(group.begin(), one, shares);
   }
 }
 
