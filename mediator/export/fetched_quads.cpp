@@ -57,7 +57,8 @@ void fetch_quads(Source& source, const federation::ExportRequest& request, feder
           blank_nodes.check_reply(source, batch);
         } catch (const execops::BlankNodesSpread&) {
           throw source.failure(
-              "has blank nodes in several graphs, and cannot send them in one reply; export it as nt or ttl");
+              "has blank nodes, and cannot send its default graph and its named graphs in one reply; export the "
+              "default graph as nt or ttl");
         }
       }
       add_rows(batch, standing, sink);

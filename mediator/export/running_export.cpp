@@ -92,10 +92,13 @@ std::unique_ptr<federation::QuadReader> RunningExport::open(Source& source) {
 void RunningExport::write(const std::function<void(std::string_view)>& output) {
   const std::vector<Source*>& members = sources_.members();
   if (members.empty()) throw InputError("there is nothing to export; give a catalog with -c, or sources with -s");
+  // Under a grant, a probe does not tell whether a source has any.
+  if (!request_.named_graphs && options_.graphs)
+    warnings_.emplace_back("named graphs are left out; nq and trig hold them");
   std::vector<double> sizes;
   for (Source* source : members) {
     const std::vector<Estimate> graphs = probe(*source, patterns_for_everything());
-    if (!request_.named_graphs && graphs[1].rows > 0 && !source->config().union_default_graph) {
+    if (!request_.named_graphs && !options_.graphs && graphs[1].rows > 0 && !source->config().union_default_graph) {
       warnings_.push_back(
           fmt::format("the named graphs of source '{}' are left out; nq and trig hold them", source->name()));
     }

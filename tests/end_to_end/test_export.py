@@ -122,6 +122,7 @@ def test_a_user_exports_just_the_granted_graphs(kind: str) -> None:
         assert_holds(export("-c", catalog, "--user=ann"), "nq", {own, shared} | merged)
         shards = [export("-c", catalog, "--user=ann", "-fnt", f"--shard={index}/2") for index in (1, 2)]
         assert_holds("".join(shards), "nt", merged)
+        assert "source" not in weft.run("export", "-c", catalog, "--user=ann", "-fnt").error
 
 
 def test_graph_maps_name_graphs(tmp_path: Path) -> None:
@@ -133,6 +134,13 @@ def test_graph_maps_name_graphs(tmp_path: Path) -> None:
     merged = mapped(tmp_path, url, mapping, union_default_graph=True)
     assert sorted(export("-c", merged).splitlines()) == ["<x:s> <x:p> <x:o> .", *named]
     assert export("-c", merged, "-f", "nt") == "<x:s> <x:p> <x:o> .\n"
+
+
+def test_a_row_with_no_graph_is_not_in_the_union_of_graphs(tmp_path: Path) -> None:
+    url = create_sqlite(tmp_path / "g.db", "CREATE TABLE t (id INT, g TEXT); INSERT INTO t VALUES (1, 'a'), (2, NULL)")
+    mapping = """[] rr:logicalTable [rr:tableName "t"]; rr:predicateObjectMap [rr:predicate <x:p>; rr:object <x:o>];
+                    rr:subjectMap [rr:template "x:{id}"; rr:graphMap [rr:template "x:{g}"]]."""
+    assert export("-c", mapped(tmp_path, url, mapping, union_default_graph=True), "-fnt") == "<x:1> <x:p> <x:o> .\n"
 
 
 def test_one_database_is_read_in_one_snapshot() -> None:

@@ -20,6 +20,7 @@ std::vector<Rule> exported_rules(const MappedDatabase& database, bool named_grap
     const bool is_default = rule.graph->constant.get() == default_graph;
     if (database.union_default_graph && !is_default) {
       Rule& copy = rules.emplace_back(rule);
+      if (!rule.graph->is_constant()) copy.premises.push_back(rule.graph);
       copy.graph = {database.default_graph};
       if (!named_graphs) continue;
     }
