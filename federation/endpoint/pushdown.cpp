@@ -75,8 +75,15 @@ bool joins_only_on_resources(const Bgp& bgp) {
   });
 }
 
+/// In a join, Virtuoso forgets that the two must be equal.
+bool repeats_variable(const TriplePattern& triple) {
+  const auto is_variable = [](const Slot* slot) { return slot->variable() != nullptr; };
+  return static_cast<size_t>(std::ranges::count_if(triple.slots(), is_variable)) > triple.variables().size();
+}
+
 /// For connected patterns. Virtuoso loses rows of `?a ?p ?b . ?b ?p ?a`.
 bool has_no_cycle(const Bgp& bgp) {
+  if (bgp.triples.size() > 1 && std::ranges::any_of(bgp.triples, repeats_variable)) return false;
   size_t occurrences = 0;
   VariableSet all;
   for (TriplePattern triple : bgp.triples) {
@@ -97,7 +104,7 @@ bool engine_evaluates(const Profile& profile, const PatternPtr& pattern) {
   if (!profile.standard_expressions || !profile.matches_terms || profile.repeats_triples) {
     // Behind an OPTIONAL, no variable can stand in for a constant that it would match wrongly.
     const auto is_plain = [](const TriplePattern& triple) {
-      return !triple.graph && std::ranges::all_of(triple.slots(), [](const Slot* slot) {
+      return !triple.graph && !repeats_variable(triple) && std::ranges::all_of(triple.slots(), [](const Slot* slot) {
         return is_sendable(slot) && (slot->term() == nullptr || (*slot->term())->is_iri());
       });
     };
