@@ -12,7 +12,7 @@ class Source;
 /// many threads.
 class Snapshots {
  public:
-  /// The first one that was offered for the source.
+  /// The first one that was offered for the source, which must outlive the query.
   template <class Data>
   std::shared_ptr<const Data> pin(const Source& source, std::shared_ptr<const Data> offered) {
     const std::scoped_lock lock(mutex_);

@@ -7,6 +7,7 @@
 #include "async/signal.h"
 #include "federation/file/file_list.h"
 #include "federation/file/store_source.h"
+#include "federation/snapshots.h"
 #include "federation/view/view.h"
 
 namespace weft::federation {
@@ -27,7 +28,12 @@ class FileSource final : public StoreSource {
   }
 
  private:
-  async::Task<Snapshot> snapshot(Freshness freshness, async::Context context) override {
+  async::Task<Snapshot> snapshot(Freshness freshness, Caller caller) override {
+    const Snapshot store = co_await loaded(freshness, caller.context);
+    co_return caller.snapshots != nullptr ? caller.snapshots->pin(*this, store) : store;
+  }
+
+  async::Task<Snapshot> loaded(Freshness freshness, async::Context context) {
     if (Snapshot store = last_seen(); store && freshness == Freshness::LastSeen) co_return store;
     const async::Clock::time_point asked = async::Clock::now();
     const async::Semaphore::Permit turn = co_await refreshing_.acquire(context);

@@ -10,7 +10,7 @@ class MemorySource final : public StoreSource {
       : StoreSource(config, config.name), store_(std::move(store)) {}
 
  private:
-  async::Task<Snapshot> snapshot(Freshness /*freshness*/, async::Context /*context*/) override { co_return store_; }
+  async::Task<Snapshot> snapshot(Freshness /*freshness*/, Caller /*caller*/) override { co_return store_; }
 
   Snapshot store_;
 };

@@ -4,7 +4,6 @@
 
 #include "federation/file/id_pattern.h"
 #include "federation/file/join_cursor.h"
-#include "federation/snapshots.h"
 
 namespace weft::federation {
 namespace {
@@ -55,15 +54,10 @@ std::string spell(const sparql::Slot& slot) {
 
 }  // namespace
 
-async::Task<StoreSource::Snapshot> StoreSource::pinned(Freshness freshness, Caller caller) {
-  const Snapshot store = co_await snapshot(freshness, caller.context);
-  co_return caller.snapshots != nullptr ? caller.snapshots->pin(*this, store) : store;
-}
-
-async::Task<> StoreSource::check(Caller caller) { co_await snapshot(Freshness::Current, caller.context); }
+async::Task<> StoreSource::check(Caller caller) { co_await snapshot(Freshness::Current, caller); }
 
 async::Task<std::vector<Estimate>> StoreSource::probe(std::vector<sparql::TriplePattern> patterns, Caller caller) {
-  const Snapshot store = co_await pinned(Freshness::Current, caller);
+  const Snapshot store = co_await snapshot(Freshness::Current, caller);
   std::vector<Estimate> estimates;
   estimates.reserve(patterns.size());
   for (const sparql::TriplePattern& pattern : patterns) {
@@ -78,7 +72,7 @@ async::Task<std::vector<Estimate>> StoreSource::probe(std::vector<sparql::Triple
 bool StoreSource::evaluates(const sparql::PatternPtr& pattern) const { return pattern->as<sparql::Bgp>() != nullptr; }
 
 async::Task<> StoreSource::fetch(const Request& request, Sink& sink, Caller caller) {
-  const Snapshot store = co_await pinned(Freshness::LastSeen, caller);
+  const Snapshot store = co_await snapshot(Freshness::LastSeen, caller);
   const Evaluation evaluation{store, request, plan_join(*store, request), sink, caller.settings->batch_rows};
   const size_t lanes = caller.context.runtime->workers().threads();
   const size_t shares = evaluation.count_shares(lanes);

@@ -20,11 +20,7 @@ class StoreSource : public Source {
   using Snapshot = std::shared_ptr<const QuadStore>;
   enum class Freshness { LastSeen, Current };
 
-  virtual async::Task<Snapshot> snapshot(Freshness freshness, async::Context context) = 0;
-
- private:
-  /// The same for all calls of one query.
-  async::Task<Snapshot> pinned(Freshness freshness, Caller caller);
+  virtual async::Task<Snapshot> snapshot(Freshness freshness, Caller caller) = 0;
 };
 
 }  // namespace weft::federation
