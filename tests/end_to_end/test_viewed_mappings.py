@@ -1,4 +1,4 @@
-"""An ontology becomes part of a database's mapping. It gives what the rules of RDFS give, by the same few statements."""
+"""An ontology becomes part of a database's mapping. It gives what the rules of RDFS give, in few statements."""
 
 from pathlib import Path
 
@@ -33,8 +33,10 @@ MAPPING = """PREFIX rr: <http://www.w3.org/ns/r2rml#>
         [ rr:predicate :mentor ; rr:objectMap [ rr:template "x:p/{mentor}" ] ],
         [ rr:predicate :mail ; rr:objectMap [ rr:column "mail" ] ] .
     :Twins rr:logicalTable [ rr:tableName "twin" ] ; rr:subjectMap [ rr:template "x:w/{id}" ; rr:class :Twin ] .
-    :Others rr:logicalTable [ rr:tableName "other_twin" ] ; rr:subjectMap [ rr:template "x:w/{id}" ; rr:class :Twin ] ."""
-ONTOLOGY = """:team rdfs:domain :Person, :Member ; rdfs:range :Team . :lead rdfs:domain :Led ; rdfs:range :Person, :Lead .
+    :Others rr:logicalTable [ rr:tableName "other_twin" ] ;
+      rr:subjectMap [ rr:template "x:w/{id}" ; rr:class :Twin ] ."""
+ONTOLOGY = """:team rdfs:domain :Person, :Member ; rdfs:range :Team .
+    :lead rdfs:domain :Led ; rdfs:range :Person, :Lead .
     :boss rdfs:range :Person ; rdfs:subPropertyOf :knows . :mentor rdfs:range :Person ; rdfs:subPropertyOf :knows .
     :mail rdfs:domain :Reachable ; rdfs:range :Mail . :Team rdfs:subClassOf :Group ."""
 
@@ -43,7 +45,8 @@ def catalogs(url: str, graphs: str = "") -> tuple[Path, Path]:
     """Without reasoning, and with it."""
     source = {"type": "sql", "url": url, "mapping": turtle_file("mapping.ttl", MAPPING.replace("GRAPHS", graphs))}
     reasoning = {"ontology": [turtle_file("ontology.ttl", SCHEMAS + ONTOLOGY)]}
-    return catalog_of(a=source), weft.write_catalog(Path("rdfs.toml"), {"sources": {"a": source}, "reasoning": reasoning})
+    with_ontology = {"sources": {"a": source}, "reasoning": reasoning}
+    return catalog_of(a=source), weft.write_catalog(Path("rdfs.toml"), with_ontology)
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +79,7 @@ def test_a_range_that_a_foreign_key_ensures_costs_nothing(url: str) -> None:
 
 
 def test_a_class_from_a_column_has_its_superclasses(url: str) -> None:
-    typed = "rr:class :Person ] ; rr:predicateObjectMap [ rr:predicate rdf:type ; rr:objectMap [ rr:template 'x:{site}' ]"
+    typed = "] ; rr:predicateObjectMap [ rr:predicate rdf:type ; rr:objectMap [ rr:template 'x:{site}' ]"
     reasoning = catalogs(url, typed)[1]
     turtle_file("ontology.ttl", SCHEMAS + "<x:north> rdfs:subClassOf :Cold .")
     assert rows_of(reasoning, "SELECT * { ?s a :Cold }") == ["<x:p/1>"]
