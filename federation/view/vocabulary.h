@@ -17,11 +17,6 @@ class Vocabulary {
   /// Appends the ways of all local triples that give one of `global`.
   void to_local(const Way& global, std::vector<Way>& local) const;
 
-  /// These two may view `local` itself.
-  std::span<const rdf::Term> global_properties(const rdf::Term& local) const { return properties_.to_global(local); }
-  std::span<const rdf::Term> global_classes(const rdf::Term& local) const { return classes_.to_global(local); }
-  Terms local_properties(rdf::Term global) const { return *properties_.to_local(Terms{global}); }
-
   bool maps_entities() const { return !entities_.globals.empty(); }
   bool maps_classes() const { return !classes_.globals.empty(); }
 
